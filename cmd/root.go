@@ -1,0 +1,101 @@
+// Package cmd is the command line: one file per command, with its flags, its
+// help and its printing. Decisions belong to the packages that it calls.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/ui"
+)
+
+// An app is what every command is given.
+type app struct {
+	io *ui.IO
+}
+
+// Main runs the command that the process was started with and returns its
+// exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first Ctrl-C lets a command say where it stopped; a second one kills.
+	context.AfterFunc(ctx, stop)
+	// A reader that goes away, such as head, must not end a job halfway.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := &app{io: ui.System()}
+	return int(a.run(ctx, os.Args[1:]))
+}
+
+func (a *app) run(ctx context.Context, args []string) exit.Code {
+	root := newRootCmd(a)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	a.io.Progress("")
+	if errors.Is(err, context.Canceled) && exit.CodeOf(err) != exit.Unconfirmed {
+		err = exit.Interrupted.Errorf("interrupted")
+	}
+	if err != nil {
+		exit.Print(a.io.Err, err)
+	}
+	return exit.CodeOf(err)
+}
+
+func newRootCmd(a *app) *cobra.Command {
+	root := newGroupCmd(&cobra.Command{
+		Use:         "gh-safe",
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "gh safe"},
+		Short:       "Write to GitHub safely: the right repository, once, confirmed",
+		Long: heredoc.Doc(`
+			Write to GitHub safely: the right repository, once, confirmed.
+
+			Writes go only to this checkout's origin. Targets are captured from a live
+			query, never typed. Every write prints GitHub's response and is read back,
+			and running a command again repeats nothing.
+
+			Exit codes:
+			  0  done and confirmed, or already so
+			  1  bad usage or input, or GitHub said no; nothing changed
+			  3  refused by a safety check; no write was sent
+			  4  not logged in, or bad credentials
+			  5  a write was sent and is not wholly confirmed; run the command again
+			  6  the reviewer declined
+			  8  wait ran out of time`),
+		Example: examples(`
+			$ gh safe status
+			$ gh safe reply --path retry.go --line 12 -b 'Fixed.' --resolve
+			$ gh safe request-review --wait`),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: checkUsage,
+	})
+	root.SetIn(a.io.In)
+	root.SetOut(a.io.Out)
+	root.SetErr(a.io.Err)
+	root.SetFlagErrorFunc(usageError)
+
+	addGroup(root, "Verified writes")
+
+	addGroup(root, "Guard")
+
+	addGroup(root, "Lanes")
+
+	return root
+}
+
+// addGroup adds commands under a heading of the help.
+func addGroup(parent *cobra.Command, title string, commands ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		parent.AddCommand(cmd)
+	}
+}

@@ -1,0 +1,115 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"gh-safe/internal/exit"
+)
+
+// examples indents a command's examples as cobra indents its flags.
+func examples(doc string) string {
+	indented := "  " + strings.ReplaceAll(heredoc.Doc(doc), "\n", "\n  ")
+	return strings.ReplaceAll(indented, "\n  \n", "\n\n")
+}
+
+// usageError adds the way to the help to a mistake on the command line.
+func usageError(cmd *cobra.Command, err error) error {
+	if _, ok := errors.AsType[*exit.Error](err); ok || err == nil {
+		return err
+	}
+	return exit.Failed.Errorf("%w", err).Hint("see: %s --help", cmd.CommandPath())
+}
+
+// withUsage makes one of cobra's argument checks report a [usageError].
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		return usageError(cmd, check(cmd, args))
+	}
+}
+
+// newGroupCmd makes cmd a parent of other commands. Cobra alone would answer
+// a misspelt one with the help and exit 0, which reads as "done".
+func newGroupCmd(cmd *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(commands...)
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.SuggestionsMinimumDistance = 2
+	cmd.FParseErrWhitelist.UnknownFlags = true
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.Help()
+		}
+		err := exit.Failed.Errorf("unknown command %q", args[0])
+		for _, name := range cmd.SuggestionsFor(args[0]) {
+			err.Hint("did you mean: %s %s", cmd.CommandPath(), name)
+		}
+		return err.Hint("see: %s --help", cmd.CommandPath())
+	}
+	return cmd
+}
+
+// checkUsage runs before every command. An empty value is what an unset shell
+// variable gives, and must not be taken for "use the default".
+func checkUsage(cmd *cobra.Command, args []string) error {
+	if cmd.Name() == cobra.ShellCompRequestCmd {
+		return nil // the word being completed may be empty
+	}
+	var empty string
+	if slices.Contains(args, "") {
+		empty = "an argument"
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if len(values) == 0 || slices.Contains(values, "") {
+			empty = "the value of --" + flag.Name
+		}
+	})
+	if empty != "" {
+		return exit.Failed.Errorf("%s is empty", empty).Hint("if it comes from a shell variable, check that the variable is set")
+	}
+	if err := cmd.ValidateRequiredFlags(); err != nil {
+		return usageError(cmd, err)
+	}
+	return usageError(cmd, cmd.ValidateFlagGroups())
+}
+
+// A choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value   *T
+	allowed []T
+}
+
+// addChoiceFlag adds a flag whose default is what value holds now.
+func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...T) {
+	c := choice[T]{value, allowed}
+	cmd.Flags().Var(c, name, usage+": {"+strings.Join(c.words(), "|")+"}")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c choice[T]) Type() string   { return "string" }
+func (c choice[T]) String() string { return string(*c.value) }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.allowed, T(word)) {
+		return fmt.Errorf("choose from %s", strings.Join(c.words(), ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func (c choice[T]) words() []string {
+	words := make([]string, len(c.allowed))
+	for i, word := range c.allowed {
+		words[i] = string(word)
+	}
+	return words
+}

@@ -1,0 +1,92 @@
+// Package exit defines the exit codes and the errors that carry them.
+//
+// An error is one lower-case line, then the items that it is about, then
+// hints. A reader who sees nothing else must know what to run next.
+package exit
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"gh-safe/internal/text"
+)
+
+// A Code is the status that the process ends with.
+type Code int
+
+// The codes are a promise to scripts: see docs/output.md.
+const (
+	OK          Code = 0 // done and confirmed, or already so
+	Failed      Code = 1 // bad usage or input, or GitHub said no; nothing changed
+	Refused     Code = 3 // a safety check said no; no write was sent
+	Auth        Code = 4 // not logged in, or bad credentials
+	Unconfirmed Code = 5 // a write was sent and the job is not wholly confirmed
+	Declined    Code = 6 // the reviewer declined
+	TimedOut    Code = 8 // wait ran out of time
+
+	// Interrupted is the shell's code for Ctrl-C. It is used only when no
+	// write was sent.
+	Interrupted Code = 130
+)
+
+// An Error is a failure with its exit code and its next step.
+type Error struct {
+	Code  Code
+	Items []string
+	Hints []string
+	err   error
+}
+
+// Errorf returns an error that ends the process with c. It wraps as
+// [fmt.Errorf] does.
+func (c Code) Errorf(format string, args ...any) *Error {
+	return &Error{Code: c, err: fmt.Errorf(format, args...)}
+}
+
+// List adds lines that are printed, indented, under the message.
+func (e *Error) List(items ...string) *Error {
+	e.Items = append(e.Items, items...)
+	return e
+}
+
+// Hint adds a next step.
+func (e *Error) Hint(format string, args ...any) *Error {
+	e.Hints = append(e.Hints, fmt.Sprintf(format, args...))
+	return e
+}
+
+func (e *Error) Error() string { return e.err.Error() }
+func (e *Error) Unwrap() error { return e.err }
+
+// CodeOf returns the code that err asks for. A plain error is [Failed].
+func CodeOf(err error) Code {
+	if err == nil {
+		return OK
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return Failed
+}
+
+// Print writes err with its items and hints. They may quote a stranger, so
+// control characters are escaped.
+func Print(w io.Writer, err error) {
+	var b strings.Builder
+	b.WriteString("gh safe: ")
+	if CodeOf(err) == Refused {
+		b.WriteString("refused: ")
+	}
+	fmt.Fprintln(&b, err)
+	if e, ok := errors.AsType[*Error](err); ok {
+		for _, item := range e.Items {
+			fmt.Fprintln(&b, " ", item)
+		}
+		for _, hint := range e.Hints {
+			fmt.Fprintln(&b, "hint:", hint)
+		}
+	}
+	fmt.Fprint(w, text.Printable(b.String()))
+}

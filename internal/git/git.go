@@ -1,0 +1,75 @@
+// Package git runs the git program. Arguments travel as argv, never through a
+// shell, and an error never shows the credentials in a URL.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+)
+
+// A Runner runs git in one place. The zero value uses the current directory.
+type Runner struct {
+	Dir string
+	Env []string // added to the process's environment
+}
+
+// Output runs git and returns what it printed, without the final newline.
+func (g Runner) Output(ctx context.Context, args ...string) (string, error) {
+	var out strings.Builder
+	err := g.Pipe(ctx, nil, &out, args...)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// Pipe runs git with the given standard input and output. Either may be nil.
+func (g Runner) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env = g.Dir, append(os.Environ(), g.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	err := cmd.Run()
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return &Error{Command: args[0], Status: failure.ExitCode(), Stderr: Redact(strings.TrimSpace(stderr.String()))}
+	}
+	return err
+}
+
+// An Error is a git command that ran and failed.
+type Error struct {
+	Command string
+	Status  int
+	Stderr  string
+}
+
+func (e *Error) Error() string {
+	if e.Stderr == "" {
+		return fmt.Sprintf("git %s ended with status %d", e.Command, e.Status)
+	}
+	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
+}
+
+// Redact removes the user and password from every URL in s.
+func Redact(s string) string {
+	return regexp.MustCompile(`://[^/\s]*@`).ReplaceAllString(s, "://")
+}
+
+// Branch returns the branch that is checked out, and false if there is none.
+func (g Runner) Branch(ctx context.Context) (string, bool) {
+	ref, err := g.Output(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/"), err == nil
+}
+
+// IsAncestor reports whether both commits are here and ancestor leads to
+// commit. A commit is its own ancestor.
+func (g Runner) IsAncestor(ctx context.Context, ancestor, commit string) bool {
+	return g.Pipe(ctx, nil, nil, "merge-base", "--is-ancestor", "--end-of-options", ancestor, commit) == nil
+}

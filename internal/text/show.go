@@ -1,0 +1,89 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+)
+
+const escape = '\x1b'
+
+// Printable writes every character that could steer a terminal or reorder
+// text as \uXXXX, which leaves JSON valid and its values whole. Tabs and line
+// feeds stay, and CRLF becomes LF.
+func Printable(s string) string {
+	return escapeIf(s, isControl)
+}
+
+func isControl(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || r >= 0x061c && unicode.Is(unicode.Bidi_Control, r))
+}
+
+func escapeIf(s string, unsafe func(rune) bool) string {
+	var b strings.Builder
+	b.Grow(len(s))
+	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
+		if unsafe(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// A Writer makes all that passes through it [Printable]. Each write must hold
+// whole characters.
+type Writer struct {
+	To io.Writer
+
+	// Styled lets ESC through, for our own colours. GitHub's text has none:
+	// go-gh replaces it in every response. Text from anywhere else must be
+	// made Printable first.
+	Styled bool
+}
+
+func (w Writer) Write(p []byte) (int, error) {
+	clean := escapeIf(string(p), func(r rune) bool { return isControl(r) && (r != escape || !w.Styled) })
+	if _, err := io.WriteString(w.To, clean); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Line returns s on one line, with each run of white space as one space.
+func Line(s string) string {
+	return strings.Join(strings.Fields(s), " ")
+}
+
+// Excerpt returns the start of s as a [Line] of at most width characters.
+func Excerpt(s string, width int) string {
+	line := []rune(Line(s))
+	if len(line) <= width {
+		return string(line)
+	}
+	return string(line[:width-1]) + "…"
+}
+
+// Count returns "1 thread" or "2 threads".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok && !strings.HasSuffix(stem, "e") {
+		return fmt.Sprintf("%d %sies", n, stem)
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Quote returns s as one word of a POSIX shell's command line.
+func Quote(s string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
+	}
+	if s != "" && !strings.ContainsFunc(s, special) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
