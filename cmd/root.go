@@ -84,7 +84,7 @@ func newRootCmd(a *app) *cobra.Command {
 
 	addGroup(root, "Verified writes")
 
-	addGroup(root, "Guard")
+	addGroup(root, "Guard", newGuardCmd(a))
 
 	addGroup(root, "Lanes")
 
