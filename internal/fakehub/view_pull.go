@@ -1,0 +1,239 @@
+package fakehub
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type postView struct {
+	ID, URL, CreatedAt scalar
+	FullDatabaseID     *scalar
+	Body               string
+	Author             *actorView
+	ViewerDidAuthor    bool
+}
+
+func (c *call) viewPost(p *Post, url string) postView {
+	return postView{
+		ID: scalar(p.ID), URL: scalar(url), CreatedAt: dateTime(p.Created),
+		FullDatabaseID: new(scalar(strconv.FormatInt(p.databaseID, 10))),
+		Body:           p.Body, Author: viewActor(p.Author), ViewerDidAuthor: c.isViewer(p.Author),
+	}
+}
+
+func (c *call) viewIssueComment(m *Comment) *postView { return new(c.viewPost(&m.Post, m.url())) }
+
+type issueView struct {
+	postView
+	Number       int32
+	Title, State string
+	Locked       bool
+	Repository   *repoView
+	Comments     pager[postView]
+}
+
+func (c *call) viewIssue(i *Issue) *issueView {
+	return &issueView{
+		postView: c.viewPost(&i.Post, i.url()),
+		Number:   int32(i.Number), Title: i.Title, State: i.State, Locked: i.Locked, Repository: c.viewRepo(i.repo),
+		Comments: func(args pageArgs) (*connection[postView], error) {
+			return paginate("comments", args, filter(i.Comments, c.seesComment), c.viewIssueComment)
+		},
+	}
+}
+
+type pullView struct {
+	issueView
+	IsDraft, IsCrossRepository     bool
+	HeadRefName, BaseRefName       string
+	HeadRepository, BaseRepository *repoView
+	ChangedFiles                   int32
+
+	call *call
+	pull *Pull
+}
+
+func (c *call) viewPull(p *Pull) *pullView {
+	return &pullView{
+		issueView: *c.viewIssue(&p.Issue),
+		IsDraft:   p.Draft, IsCrossRepository: p.HeadRepo != p.repo, HeadRefName: p.Branch, BaseRefName: p.Base,
+		HeadRepository: c.viewRepo(p.HeadRepo), BaseRepository: c.viewRepo(p.repo),
+		ChangedFiles: int32(p.ChangedFiles), call: c, pull: p,
+	}
+}
+
+func (v *pullView) head() commit {
+	if v.call.now.Before(v.pull.staleUntil) {
+		return v.pull.stale
+	}
+	return v.pull.follow(v.call.tips)
+}
+
+func (v *pullView) HeadRefOid() scalar { return scalar(v.head().oid) }
+func (v *pullView) BaseRefOid() scalar { return scalar(v.call.tips(v.pull.repo)[v.pull.Base].oid) }
+func (v *pullView) HeadRef() *refView  { return v.call.viewRef(v.pull.HeadRepo, v.pull.Branch) }
+func (v *pullView) BaseRef() *refView  { return v.call.viewRef(v.pull.repo, v.pull.Base) }
+
+func (v *pullView) HeadRepositoryOwner() *actorView {
+	if v.HeadRepository == nil {
+		return nil
+	}
+	return v.HeadRepository.Owner
+}
+
+type pullCommitView struct{ Commit *commitView }
+
+// Commits holds the head alone.
+func (v *pullView) Commits(args pageArgs) (*connection[pullCommitView], error) {
+	return paginate("commits", args, []commit{v.head()}, func(c commit) *pullCommitView {
+		return &pullCommitView{viewCommit(v.pull.repo, c)}
+	})
+}
+
+// ReviewDecision goes by each reviewer's latest verdict.
+func (v *pullView) ReviewDecision() (decision *string) {
+	verdicts := map[string]string{}
+	for _, review := range v.pull.Reviews {
+		if review.State != Pending && review.State != Commented {
+			verdicts[review.Author] = review.State
+		}
+	}
+	for _, verdict := range verdicts {
+		switch verdict {
+		case ChangesRequested:
+			return &verdict
+		case Approved:
+			decision = &verdict
+		}
+	}
+	return decision
+}
+
+func (v *pullView) ReviewThreads(args pageArgs) (*connection[threadView], error) {
+	return paginate("reviewThreads", args, filter(v.pull.Threads, v.call.seesThread), v.call.viewThread)
+}
+
+type reviewsArgs struct {
+	pageArgs
+	States *[]string
+	Author *string
+}
+
+func (v *pullView) Reviews(args reviewsArgs) (*connection[reviewView], error) {
+	reviews := filter(v.pull.Reviews, func(r *Review) bool {
+		return v.call.seesReview(r) &&
+			(args.States == nil || slices.Contains(*args.States, r.State)) &&
+			(args.Author == nil || strings.EqualFold(*args.Author, r.Author))
+	})
+	return paginate("reviews", args.pageArgs, reviews, v.call.viewReview)
+}
+
+func (v *pullView) ReviewRequests(args pageArgs) (*connection[requestView], error) {
+	pending := filter(v.pull.requests, func(r *reviewRequest) bool { return v.call.sees(r.shown) && !r.settled })
+	return paginate("reviewRequests", args, pending, viewRequest)
+}
+
+type timelineArgs struct {
+	pageArgs
+	ItemTypes *[]string
+}
+
+// TimelineItems holds review requests alone.
+func (v *pullView) TimelineItems(args timelineArgs) (*connection[requestView], error) {
+	events := filter(v.pull.requests, func(r *reviewRequest) bool { return v.call.sees(r.shown) })
+	return paginate("timelineItems", args.pageArgs, events, viewRequest)
+}
+
+// A requestView resolves both ReviewRequest and ReviewRequestedEvent.
+type requestView struct {
+	ID, CreatedAt     scalar
+	RequestedReviewer *actorView
+}
+
+func viewRequest(r *reviewRequest) *requestView {
+	return &requestView{scalar(r.ID), dateTime(r.Created), viewActor(r.Author)}
+}
+
+func (v *requestView) ToReviewRequestedEvent() (*requestView, bool) { return v, true }
+
+type threadView struct {
+	ID                                                   scalar
+	Path                                                 string
+	Line, OriginalLine                                   *int32
+	IsResolved, IsOutdated                               bool
+	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
+	PullRequest                                          func() *pullView
+	Repository                                           func() *repoView
+	Comments                                             pager[reviewCommentView]
+}
+
+func (c *call) viewThread(t *Thread) *threadView {
+	resolved := t.Resolved
+	if !c.sees(t.shown) {
+		resolved = t.wasResolved
+	}
+	can := func(op Op) bool { return c.HideDenials || c.permit(op, t.pull.repo) == nil }
+	v := &threadView{
+		ID: scalar(t.ID), Path: t.Path, OriginalLine: orNull(int32(t.Line)), IsResolved: resolved, IsOutdated: t.Outdated,
+		ViewerCanReply:     can(OpReply) && !t.pull.Locked,
+		ViewerCanResolve:   can(OpResolve) && !resolved,
+		ViewerCanUnresolve: can(OpUnresolve) && resolved,
+		PullRequest:        func() *pullView { return c.viewPull(t.pull) },
+		Repository:         func() *repoView { return c.viewRepo(t.pull.repo) },
+		Comments:           c.reviewComments(t.Comments),
+	}
+	if !t.Outdated {
+		v.Line = v.OriginalLine
+	}
+	return v
+}
+
+func (c *call) reviewComments(comments []*Comment) pager[reviewCommentView] {
+	return func(args pageArgs) (*connection[reviewCommentView], error) {
+		return paginate("comments", args, filter(comments, c.seesComment), c.viewReviewComment)
+	}
+}
+
+type reviewCommentView struct {
+	postView
+	State             string
+	ReplyTo           *reviewCommentView
+	PullRequestReview *reviewView
+}
+
+func (c *call) viewReviewComment(m *Comment) *reviewCommentView {
+	v := &reviewCommentView{postView: c.viewPost(&m.Post, m.url()), State: "SUBMITTED"}
+	if m.pending() {
+		v.State = Pending
+	}
+	if thread := m.thread.Comments; len(thread) > 0 && thread[0] != m {
+		v.ReplyTo = c.viewReviewComment(thread[0])
+	}
+	if m.review != nil {
+		v.PullRequestReview = c.viewReview(m.review)
+	}
+	return v
+}
+
+type reviewView struct {
+	postView
+	State       string
+	SubmittedAt *scalar
+	Commit      *commitView
+	Comments    pager[reviewCommentView]
+}
+
+func (c *call) viewReview(r *Review) *reviewView {
+	v := &reviewView{
+		postView: c.viewPost(&r.Post, fmt.Sprintf("%s#pullrequestreview-%d", r.pull.url(), r.databaseID)),
+		State:    r.State,
+		Commit:   viewCommit(r.pull.repo, commit{r.commit, r.Created}),
+		Comments: c.reviewComments(r.comments),
+	}
+	if r.State != Pending {
+		v.SubmittedAt = &v.CreatedAt
+	}
+	return v
+}

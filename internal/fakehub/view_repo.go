@@ -1,0 +1,166 @@
+package fakehub
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/graph-gophers/graphql-go"
+)
+
+type repoView struct {
+	ID, URL             scalar
+	Name, NameWithOwner string
+	Owner               *actorView
+	IsFork, IsArchived  bool
+	Parent              *repoView
+
+	call *call
+	repo *Repo
+}
+
+func (c *call) viewRepo(r *Repo) *repoView {
+	if r == nil {
+		return nil
+	}
+	owner, name, _ := strings.Cut(r.name, "/")
+	return &repoView{
+		ID: scalar(r.ID), URL: scalar(r.url()), Name: name, NameWithOwner: r.name, Owner: viewActor(owner),
+		IsFork: r.Parent != nil, IsArchived: r.Archived, Parent: c.viewRepo(r.Parent), call: c, repo: r,
+	}
+}
+
+func (v *repoView) DefaultBranchRef() *refView { return v.call.viewRef(v.repo, v.repo.DefaultBranch) }
+
+func (v *repoView) Ref(args struct{ QualifiedName string }) *refView {
+	return v.call.viewRef(v.repo, strings.TrimPrefix(args.QualifiedName, "refs/heads/"))
+}
+
+type numberArgs struct{ Number int32 }
+
+func (v *repoView) numbered(args numberArgs) *Issue {
+	if issue := v.repo.issues[int(args.Number)]; issue != nil && v.call.sees(issue.shown) {
+		return issue
+	}
+	return nil
+}
+
+func (v *repoView) Issue(args numberArgs) (*issueView, error) {
+	if issue := v.numbered(args); issue != nil && issue.pull == nil {
+		return v.call.viewIssue(issue), nil
+	}
+	return nil, notFound("an Issue with the number of %d.", args.Number)
+}
+
+func (v *repoView) PullRequest(args numberArgs) (*pullView, error) {
+	if issue := v.numbered(args); issue != nil && issue.pull != nil {
+		return v.call.viewPull(issue.pull), nil
+	}
+	return nil, notFound("a PullRequest with the number of %d.", args.Number)
+}
+
+func (v *repoView) IssueOrPullRequest(args numberArgs) (*nodeView, error) {
+	if issue := v.numbered(args); issue != nil {
+		return v.call.lookUp(graphql.ID(issue.ID)), nil
+	}
+	return nil, notFound("an issue or pull request with the number of %d.", args.Number)
+}
+
+type pullsArgs struct {
+	pageArgs
+	HeadRefName, BaseRefName *string
+	States                   *[]string
+	OrderBy                  *struct{ Field, Direction string }
+}
+
+// PullRequests takes every order to be that of the numbers.
+func (v *repoView) PullRequests(args pullsArgs) (*connection[pullView], error) {
+	pulls := filter(v.repo.pulls, func(p *Pull) bool {
+		return v.call.sees(p.shown) &&
+			(args.HeadRefName == nil || *args.HeadRefName == p.Branch) &&
+			(args.BaseRefName == nil || *args.BaseRefName == p.Base) &&
+			(args.States == nil || slices.Contains(*args.States, p.State))
+	})
+	slices.SortFunc(pulls, func(a, b *Pull) int { return cmp.Compare(a.Number, b.Number) })
+	if args.OrderBy != nil && args.OrderBy.Direction == "DESC" {
+		slices.Reverse(pulls)
+	}
+	return paginate("pullRequests", args.pageArgs, pulls, v.call.viewPull)
+}
+
+type refView struct {
+	Name, Prefix string
+	Target       *commitView
+}
+
+func (c *call) viewRef(r *Repo, branch string) *refView {
+	if r == nil {
+		return nil
+	}
+	tip, ok := c.tips(r)[branch]
+	if !ok {
+		return nil
+	}
+	return &refView{branch, "refs/heads/", viewCommit(r, tip)}
+}
+
+type commitView struct {
+	Oid, CommittedDate scalar
+	StatusCheckRollup  *rollupView
+}
+
+func viewCommit(r *Repo, c commit) *commitView {
+	return &commitView{scalar(c.oid), dateTime(c.date), viewRollup(r.checks[c.oid])}
+}
+
+func (v *commitView) ToCommit() (*commitView, bool) { return v, true }
+
+type rollupView struct {
+	State    string
+	Contexts pager[checkView]
+}
+
+func viewRollup(checks []Check) *rollupView {
+	if len(checks) == 0 {
+		return nil
+	}
+	state := "SUCCESS"
+	if slices.ContainsFunc(checks, Check.failed) {
+		state = "FAILURE"
+	} else if slices.ContainsFunc(checks, Check.running) {
+		state = "PENDING"
+	}
+	return &rollupView{state, func(args pageArgs) (*connection[checkView], error) {
+		return paginate("contexts", args, checks, viewCheck)
+	}}
+}
+
+func (c Check) running() bool {
+	return slices.Contains([]string{"EXPECTED", "REQUESTED", "QUEUED", "WAITING", "PENDING", "IN_PROGRESS"}, c.State)
+}
+
+func (c Check) failed() bool {
+	return !c.running() && !slices.Contains([]string{"SUCCESS", "NEUTRAL", "SKIPPED"}, c.State)
+}
+
+// A checkView resolves both CheckRun and StatusContext.
+type checkView struct {
+	Name, Status, Context, State string
+	Conclusion                   *string
+	DetailsURL, TargetURL        *scalar
+	legacy                       bool
+}
+
+func viewCheck(c Check) *checkView {
+	url := orNull(scalar(c.URL))
+	switch {
+	case c.Legacy:
+		return &checkView{Context: c.Name, State: c.State, TargetURL: url, legacy: true}
+	case c.running():
+		return &checkView{Name: c.Name, Status: c.State, DetailsURL: url}
+	}
+	return &checkView{Name: c.Name, Status: "COMPLETED", Conclusion: &c.State, DetailsURL: url}
+}
+
+func (v *checkView) ToCheckRun() (*checkView, bool)      { return v, !v.legacy }
+func (v *checkView) ToStatusContext() (*checkView, bool) { return v, v.legacy }
