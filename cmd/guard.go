@@ -5,7 +5,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func newGuardCmd(_ *app) *cobra.Command {
+func newGuardCmd(a *app) *cobra.Command {
 	return newGroupCmd(&cobra.Command{
 		Use:   "guard",
 		Short: "Hold a coding agent's own shell commands to the same rules",
@@ -20,5 +20,6 @@ func newGuardCmd(_ *app) *cobra.Command {
 			$ gh safe guard doctor
 			$ gh safe guard explain 'gh pr comment 7 -b hi >/dev/null'`),
 	},
+		newGuardHookCmd(a),
 	)
 }

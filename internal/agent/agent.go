@@ -1,0 +1,128 @@
+// Package agent knows the coding agents: what each sends to a hook, how it
+// wants to be told no, and where it keeps its settings. An agent is one file.
+//
+// A hook denies in the agent's own JSON, or prints nothing. It never says
+// "allow", which would skip the user's prompt, and it adds no field of its
+// own, since Codex drops a reply that has one.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"gh-safe/internal/guard"
+)
+
+// A Name is an agent as --agent spells it.
+type Name string
+
+// An Agent is one product's side of the hook.
+type Agent struct {
+	Name  Name
+	Title string
+
+	// Event is the list under "hooks" that holds the guard's entry.
+	Event string
+	// Versioned says that a settings file with hooks starts with "version": 1.
+	Versioned bool
+	// Comments says that the agent can read settings that are not strict JSON.
+	Comments bool
+	// NextStep is what the user still has to do once the hook is registered.
+	NextStep string
+
+	// Files says where the agent keeps its user's configuration.
+	Files func(Machine) Files
+	// Entry returns what registers the hook.
+	Entry func(Hook) Entry
+	// Obstacles lists what keeps the agent from running a registered hook.
+	Obstacles func(context.Context, Machine, Position) []Obstacle
+
+	// read leaves Dir and Project empty unless the payload has more to say
+	// than its "cwd". Dir may be relative to that.
+	read   func(Machine, payload) guard.Call
+	sample func(m Machine, input json.RawMessage) payload
+	deny   func(reason string) reply
+
+	// hasSandbox is nil unless the agent's sandbox is known to mask files.
+	hasSandbox func(ctx context.Context, m Machine, p payload, project string) bool
+}
+
+// All lists the agents.
+func All() []Agent {
+	return []Agent{claude(), codex(), copilot(), gemini(), cursor()}
+}
+
+// Names lists the agents' names.
+func Names() []Name {
+	var names []Name
+	for _, a := range All() {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// Named returns the agents that have one of the names.
+func Named(names ...Name) []Agent {
+	return slices.DeleteFunc(All(), func(a Agent) bool { return !slices.Contains(names, a.Name) })
+}
+
+// Files are an agent's user-level files.
+type Files struct {
+	Dir      string // is there once the agent has been used
+	Settings string // holds the hook
+
+	// Instructions starts with the file that the agent reads. Any others are
+	// ones that it may have read before. An agent without one has none.
+	Instructions []string
+}
+
+// A Position is the place of a hook in its event's list, and in its group.
+type Position struct{ Entry, Handler int }
+
+// An Obstacle is a setting that stands between an agent and its hook.
+type Obstacle struct {
+	Problem string
+	Hint    string
+	Unsure  bool // the hook may run all the same
+}
+
+// A Machine is the computer that an agent runs on.
+type Machine struct {
+	OS     string // as in [runtime.GOOS]
+	Home   string
+	Dir    string // the current directory
+	Policy string // the directory of Claude Code's managed settings
+	Getenv func(string) string
+}
+
+// ThisMachine describes the computer that runs this process. Home and Dir are
+// empty if there is none, which must not stop a hook.
+func ThisMachine() Machine {
+	m := Machine{OS: runtime.GOOS, Policy: claudePolicyDir(runtime.GOOS), Getenv: os.Getenv}
+	m.Home, _ = os.UserHomeDir()
+	m.Dir, _ = os.Getwd()
+	return m
+}
+
+// Windows reports whether shell commands are PowerShell unless said otherwise.
+func (m Machine) Windows() bool { return m.OS == "windows" }
+
+// configDir returns the directory in variable, or else name in the home.
+func (m Machine) configDir(variable, name string) string {
+	if dir := m.Getenv(variable); dir != "" {
+		return within(m.Dir, dir)
+	}
+	return filepath.Join(m.Home, name)
+}
+
+// within resolves a path that may be relative to dir.
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

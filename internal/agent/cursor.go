@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"gh-safe/internal/guard"
+)
+
+// Cursor is the Cursor editor and its CLI.
+const Cursor Name = "cursor"
+
+const cursorShell = "Shell"
+
+func cursor() Agent {
+	return Agent{
+		Name:      Cursor,
+		Title:     "Cursor",
+		Event:     "preToolUse",
+		Versioned: true,
+		Comments:  true,
+		NextStep:  "Cursor has no user-level instruction file, so in each repository run: gh safe guard install --instructions AGENTS.md",
+		Files: func(m Machine) Files {
+			dir := filepath.Join(m.Home, ".cursor")
+			return Files{Dir: dir, Settings: filepath.Join(dir, "hooks.json")}
+		},
+		Entry: func(h Hook) Entry {
+			line := h.grouped(Cursor)
+			if h.Windows {
+				line = h.plain(Cursor) // Cursor's own script around it drops the status
+			}
+			return Entry{Matcher: cursorShell + "|MCP:.*", Command: line, Timeout: timeout}
+		},
+		Obstacles: func(context.Context, Machine, Position) []Obstacle { return nil },
+
+		read: readCursor,
+		sample: func(_ Machine, input json.RawMessage) payload {
+			return payload{Event: "preToolUse", Tool: cursorShell, Input: input}
+		},
+		deny: func(reason string) reply {
+			return reply{Permission: "deny", UserMessage: reason, AgentMessage: reason}
+		},
+	}
+}
+
+func readCursor(m Machine, p payload) guard.Call {
+	call := mcp(p.Tool, p.Input)
+	if p.Tool == cursorShell {
+		in := shell(p.Input)
+		call = guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.CursorDir}
+	}
+	// The hook runs in ~/.cursor, and cwd is the command's own or empty. The
+	// project is the workspace's folder that holds it, or else the first.
+	for i, root := range p.CursorRoots {
+		if m.Windows() && strings.Index(root, ":") == len("/c") {
+			root = root[1:] // as in a URL: /c:/Users
+		}
+		rest, err := filepath.Rel(root, cmp.Or(p.Dir, call.Dir))
+		if i == 0 || err == nil && filepath.IsLocal(rest) {
+			call.Project = root
+		}
+	}
+	return call
+}

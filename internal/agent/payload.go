@@ -1,0 +1,140 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"gh-safe/internal/guard"
+)
+
+// maxPayload is far more than a model can write in one call.
+const maxPayload = 64 << 20
+
+// A payload holds every field that the guard reads from any agent.
+type payload struct {
+	Event string          `json:"hook_event_name,omitempty"`
+	Dir   string          `json:"cwd"`
+	Tool  string          `json:"tool_name,omitempty"`
+	Input json.RawMessage `json:"tool_input,omitempty"`
+
+	CodexWorkspace string          `json:"workspace_cwd,omitempty"`
+	CopilotTool    string          `json:"toolName,omitempty"`
+	CopilotInput   json.RawMessage `json:"toolArgs,omitempty"`
+	CursorRoots    []string        `json:"workspace_roots,omitempty"`
+}
+
+// A shellInput holds the arguments of any agent's shell tool.
+type shellInput struct {
+	Command string `json:"command"`
+
+	ClaudeUnsandboxed bool   `json:"dangerouslyDisableSandbox,omitempty"`
+	CodexDir          string `json:"workdir,omitempty"`
+	GeminiDir         string `json:"dir_path,omitempty"`
+	CursorDir         string `json:"working_directory,omitempty"`
+}
+
+// A reply holds the fields of any agent's denial.
+type reply struct {
+	Specific *reply `json:"hookSpecificOutput,omitempty"`
+	Event    string `json:"hookEventName,omitempty"`
+
+	PermissionDecision       string `json:"permissionDecision,omitempty"`
+	PermissionDecisionReason string `json:"permissionDecisionReason,omitempty"`
+
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+
+	Permission   string `json:"permission,omitempty"`
+	UserMessage  string `json:"user_message,omitempty"`
+	AgentMessage string `json:"agent_message,omitempty"`
+}
+
+// Answer reads one payload and returns what the hook prints: a denial, or
+// nothing. A payload that makes no sense, and a panic, give nothing.
+func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...guard.Rule) []byte {
+	// A panic would end the process with status 2, which agents take for "deny".
+	defer func() { _ = recover() }()
+
+	call, ok := a.call(ctx, m, stdin)
+	if !ok {
+		return nil
+	}
+	denial := guard.Judge(ctx, call, skip...)
+	if denial == nil {
+		return nil
+	}
+	return append(encode(a.deny(denial.Reason())), '\n')
+}
+
+func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call, bool) {
+	data, err := io.ReadAll(io.LimitReader(stdin, maxPayload))
+	var p payload
+	// Cursor on Windows sends up to two byte order marks.
+	if err != nil || !decode(bytes.TrimLeft(data, "\ufeff"), &p) {
+		return guard.Call{}, false
+	}
+	call := a.read(m, p)
+	call.Project = cmp.Or(m.Getenv("CLAUDE_PROJECT_DIR"), call.Project, p.Dir, m.Dir)
+	call.Dir = within(cmp.Or(p.Dir, call.Project), call.Dir)
+	if a.hasSandbox != nil {
+		call.Sandboxed = func() bool { return a.hasSandbox(ctx, m, p, call.Project) }
+	}
+	return call, call.Command != "" || call.Tool != ""
+}
+
+// Sample returns the payload that the agent sends before it runs command in dir.
+func (a Agent) Sample(m Machine, dir, command string) (tool string, data []byte) {
+	p := a.sample(m, encode(shellInput{Command: command}))
+	p.Dir = dir
+	return cmp.Or(p.Tool, p.CopilotTool), encode(p)
+}
+
+// Denies reports whether the agent would take output for a denial.
+func (a Agent) Denies(output []byte) bool {
+	var got reply
+	if json.Unmarshal(output, &got) != nil {
+		return false
+	}
+	inner := cmp.Or(got.Specific, &got)
+	reason := cmp.Or(inner.PermissionDecisionReason, inner.Reason, inner.AgentMessage)
+	return reason != "" && bytes.Equal(encode(got), encode(a.deny(reason)))
+}
+
+// shell returns the arguments of a shell tool.
+func shell(input json.RawMessage) shellInput {
+	var in shellInput
+	decode(unwrap(input), &in)
+	return in
+}
+
+// mcp returns the call of any tool but a shell. The guard knows which matter.
+func mcp(tool string, input json.RawMessage) guard.Call {
+	return guard.Call{Tool: tool, Arguments: unwrap(input)}
+}
+
+// unwrap returns arguments that came as JSON inside a string, as some versions
+// of Copilot and Cursor send them, and any others as they are.
+func unwrap(input json.RawMessage) json.RawMessage {
+	var inner string
+	if bytes.HasPrefix(input, []byte(`"`)) && json.Unmarshal(input, &inner) == nil {
+		return json.RawMessage(inner)
+	}
+	return input
+}
+
+// decode fills the fields of v that have the expected type, so that an agent
+// that changes one field does not switch off the guard.
+func decode[T any](data []byte, v *T) bool {
+	err := json.Unmarshal(data, v)
+	_, otherType := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || otherType
+}
+
+func encode[T payload | shellInput | reply](v T) []byte {
+	data, _ := json.Marshal(v) // these types always marshal
+	return data
+}

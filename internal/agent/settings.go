@@ -1,0 +1,39 @@
+package agent
+
+import (
+	"os"
+
+	"github.com/tailscale/hujson"
+
+	"gh-safe/internal/text"
+)
+
+// MaxSettings is the size of the largest settings file that is read.
+const MaxSettings = 8 << 20
+
+// readFile returns the text of a settings file. One that cannot be read sets
+// nothing, for the agent as for us.
+func readFile(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil // a pipe would never end
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close() //nolint:errcheck // only read
+	content, _ := text.Read(f, MaxSettings)
+	return []byte(content)
+}
+
+// readCommented returns the settings in a JSON file that may have comments.
+func readCommented[T any](path string) (settings T) {
+	if data, err := hujson.Standardize(append(readFile(path), '\n')); err == nil {
+		decode(data, &settings)
+	}
+	return settings
+}
+
+func disabledBy(setting, path string) Obstacle {
+	return Obstacle{Problem: setting + " in " + path + " turns the hook off", Hint: "remove that setting"}
+}
