@@ -48,6 +48,15 @@ func From(environ []string) Set {
 	return set
 }
 
+// With adds a secret that is not in the environment, if it is long enough to
+// be told from ordinary text.
+func (s Set) With(secret Secret) Set {
+	if len(secret.Value) < minLength {
+		return s
+	}
+	return append(s, secret)
+}
+
 // Check refuses content that holds one of the secrets. What says what the
 // content is, such as "the body".
 func (s Set) Check(what, content string) error {

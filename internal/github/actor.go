@@ -1,0 +1,62 @@
+package github
+
+import "strings"
+
+// An Actor is a user, a bot or a team. The zero value is a deleted account.
+type Actor struct {
+	Login string // without [bot]; ORG/SLUG for a team
+	Bot   bool
+}
+
+// Copilot is the reviewer. The coding agent is another bot.
+var Copilot = Actor{Login: "copilot-pull-request-reviewer", Bot: true}
+
+// ParseActor reads a login as people and GitHub's several APIs spell it.
+func ParseActor(s string) Actor {
+	login, bot := strings.CutSuffix(strings.TrimPrefix(strings.TrimSpace(s), "@"), "[bot]")
+	if strings.EqualFold(login, "copilot") || strings.EqualFold(login, Copilot.Login) {
+		return Copilot
+	}
+	return Actor{login, bot}
+}
+
+// Is reports whether the logins are the same. People leave [bot] out.
+func (a Actor) Is(other Actor) bool { return strings.EqualFold(a.Login, other.Login) }
+
+// IsTeam reports whether a is a team.
+func (a Actor) IsTeam() bool { return strings.Contains(a.Login, "/") }
+
+// String returns the name to show. [ParseActor] takes it back.
+func (a Actor) String() string {
+	switch {
+	case a.Login == "":
+		return "ghost"
+	case a.Is(Copilot):
+		return "Copilot"
+	}
+	return a.Login
+}
+
+const authorFields = ` viewerDidAuthor author { __typename login } `
+
+type actorNode struct {
+	Typename     string `json:"__typename"`
+	Login        string
+	CombinedSlug string
+}
+
+func (n actorNode) actor() Actor {
+	login, suffixed := strings.CutSuffix(n.Login+n.CombinedSlug, "[bot]")
+	return Actor{Login: login, Bot: suffixed || n.Typename == "Bot"}
+}
+
+type authored struct {
+	ViewerDidAuthor bool
+	Author          actorNode
+}
+
+// isMine also compares logins, since viewerDidAuthor is not documented for an
+// App's token.
+func (c *Client) isMine(a authored) bool {
+	return a.ViewerDidAuthor || c.viewer.Login != "" && a.Author.actor() == c.viewer
+}

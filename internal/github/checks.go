@@ -1,0 +1,58 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+// Checks are the check runs and commit statuses of one commit.
+type Checks struct {
+	Commit string // empty if the token cannot see it
+	Runs   []Check
+}
+
+// A Check is a check run or a commit status.
+type Check struct {
+	Name  string
+	State string // GitHub's word, such as SUCCESS, FAILURE or IN_PROGRESS
+	URL   string
+}
+
+const checksFragment = `
+fragment checks on StatusCheckRollupContextConnection {
+  nodes {
+    ... on CheckRun { name status conclusion detailsUrl }
+    ... on StatusContext { context state targetUrl }
+  }` + forward + `
+}`
+
+const moreChecksQuery document = `
+query MoreChecks($id: ID!, $cursor: String!) {
+  node(id: $id) { ... on StatusCheckRollup { page: contexts(first: 100, after: $cursor) { ...checks } } }
+}` + checksFragment
+
+type commitNode struct {
+	OID               string
+	CommittedDate     time.Time
+	StatusCheckRollup struct {
+		ID       string
+		Contexts page[checkNode]
+	}
+}
+
+type checkNode struct {
+	Name, Status, Conclusion, DetailsURL string
+	Context, State, TargetURL            string
+}
+
+func (c *Client) checks(ctx context.Context, commit commitNode) (Checks, error) {
+	nodes, err := allAfter(ctx, c, moreChecksQuery, commit.StatusCheckRollup.ID, commit.StatusCheckRollup.Contexts)
+	checks := Checks{Commit: commit.OID}
+	for _, n := range nodes {
+		if n != (checkNode{}) {
+			checks.Runs = append(checks.Runs, Check{n.Name + n.Context, cmp.Or(n.Conclusion, n.Status, n.State), n.DetailsURL + n.TargetURL})
+		}
+	}
+	return checks, err
+}

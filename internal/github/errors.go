@@ -1,0 +1,92 @@
+package github
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"gh-safe/internal/text"
+)
+
+// An Outage is a request that got no usable answer: a 5xx, a timeout, a
+// dropped connection. Whatever it asked for may have happened.
+type Outage struct {
+	cause  error
+	unsent bool // there was no connection, so nothing happened
+}
+
+func (e *Outage) Error() string { return "no usable answer from GitHub: " + e.cause.Error() }
+func (e *Outage) Unwrap() error { return e.cause }
+
+// A Rejection is GitHub saying no.
+type Rejection struct {
+	Message  string
+	NotFound bool
+}
+
+func (e *Rejection) Error() string { return "GitHub said: " + text.Line(e.Message) }
+
+// IsNotFound reports whether GitHub lacks what was asked for, or hides it
+// from this token.
+func IsNotFound(err error) bool {
+	rejection, ok := errors.AsType[*Rejection](err)
+	return ok && rejection.NotFound
+}
+
+// statusError explains a status other than 2xx.
+func (c *Client) statusError(status int, r response) error {
+	var body struct {
+		Message string
+		Errors  []struct{ Message string }
+	}
+	_ = json.Unmarshal(r.body, &body) // a proxy's HTML page has nothing to add
+	message := fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))
+	if body.Message != "" {
+		message = fmt.Sprintf("HTTP %d: %s", status, body.Message)
+	}
+	for _, detail := range body.Errors {
+		message += " " + detail.Message
+	}
+
+	switch {
+	case status == http.StatusUnauthorized:
+		return notLoggedIn(c.host, c.host+" does not accept the token: "+text.Line(message))
+	case status == http.StatusTooManyRequests, saysRateLimit(message),
+		status == http.StatusForbidden && (r.header.Get("Retry-After") != "" || isExhausted(r.header)):
+		return c.rateLimit(r.header)
+	case status >= 500, status == http.StatusRequestTimeout, status == 499: // 499: a proxy hung up
+		return &Outage{cause: errors.New(text.Line(message))}
+	}
+	return &Rejection{Message: message, NotFound: status == http.StatusNotFound}
+}
+
+// A graphqlError is one entry of a response's "errors".
+type graphqlError struct {
+	Type       string            `json:"type,omitempty"`
+	Message    string            `json:"message"`
+	Path       []json.RawMessage `json:"path,omitempty"`
+	Extensions struct {
+		Code string `json:"code,omitempty"`
+	} `json:"extensions,omitzero"`
+}
+
+// under reports whether the error is about the field or something in it.
+func (e graphqlError) under(field string) bool {
+	return slices.ContainsFunc(e.Path, func(step json.RawMessage) bool { return string(step) == `"`+field+`"` })
+}
+
+// explain sorts a GraphQL error. Only a known kind of "no" is a [Rejection]:
+// GitHub reports its own timeouts as errors without a type.
+func (c *Client) explain(e graphqlError, header http.Header) error {
+	switch {
+	case strings.HasPrefix(e.Type, "RATE_LIMIT"), saysRateLimit(e.Message):
+		return c.rateLimit(header)
+	case slices.Contains([]string{"INTERNAL", "SERVICE_UNAVAILABLE", "RESOURCE_LIMITS_EXCEEDED", "TIMEOUT"}, e.Type),
+		e.Type == "" && e.Extensions.Code == "":
+		return &Outage{cause: errors.New(text.Line(e.Message))}
+	}
+	return &Rejection{Message: e.Message, NotFound: e.Type == "NOT_FOUND"}
+}

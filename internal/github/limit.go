@@ -1,0 +1,68 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"gh-safe/internal/exit"
+)
+
+// Patience is the longest that one step waits for rate limits, all told.
+const Patience = 2 * time.Minute
+
+// A RateLimit is GitHub telling us to stay away for a while.
+type RateLimit struct {
+	Wait  time.Duration
+	Until time.Time
+}
+
+func (e *RateLimit) Error() string {
+	return fmt.Sprintf("GitHub's rate limit lasts until %s (%s)", e.Until.Format("15:04:05 MST"), e.Wait)
+}
+
+func saysRateLimit(message string) bool {
+	message = strings.ToLower(message)
+	return strings.Contains(message, "rate limit") || strings.Contains(message, "submitted too quickly")
+}
+
+func isExhausted(header http.Header) bool { return header.Get("X-Ratelimit-Remaining") == "0" }
+
+// rateLimit reads how long to wait, in the order that GitHub documents.
+func (c *Client) rateLimit(header http.Header) *RateLimit {
+	wait := time.Minute
+	if seconds, err := strconv.ParseInt(header.Get("Retry-After"), 10, 32); err == nil {
+		wait = time.Duration(seconds) * time.Second
+	} else if reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && isExhausted(header) {
+		wait = time.Unix(reset, 0).Sub(c.Now())
+	}
+	wait = max((wait + time.Second - 1).Truncate(time.Second), time.Second)
+	return &RateLimit{Wait: wait, Until: time.Now().Add(wait)}
+}
+
+// WaitOut says that it waits and does so, taking the time from patience. If
+// too little is left, it returns an error that gives the time instead.
+func (c *Client) WaitOut(ctx context.Context, limit *RateLimit, patience *time.Duration) error {
+	if limit.Wait > *patience {
+		return exit.Failed.Errorf("%w", limit).Hint("run the command again after that time")
+	}
+	*patience -= limit.Wait
+	c.notify(fmt.Sprintf("waiting %s for GitHub's rate limit", limit.Wait))
+	return Sleep(ctx, limit.Wait)
+}
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return ctx.Err()
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,191 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/cli/go-gh/v2/pkg/auth"
+)
+
+// A Mutation is one change to a captured target.
+type Mutation struct {
+	field     string
+	selection string // never holds an id, since the response is printed
+	restPath  string // instead of a field: where to POST the input
+	input     any
+
+	recent string    // a name in this mutation that older servers lack
+	older  *Mutation // what to send to them
+}
+
+func newMutation[Input any](field, selection string, input Input) Mutation {
+	return Mutation{field: field, selection: selection, input: input}
+}
+
+func (m Mutation) orWithout(recent string, older Mutation) Mutation {
+	m.recent, m.older = recent, &older
+	return m
+}
+
+// A Result is what GitHub answered to one mutation. No result is proof: only
+// a fresh query is.
+type Result struct {
+	Response json.RawMessage // nil if there was none
+
+	// Err is nil if GitHub accepted the mutation. After an error for which
+	// [MayHaveLanded] holds nothing is known; after any other, nothing changed.
+	Err error
+
+	URL       string // of what was made
+	Published bool   // GitHub says that others can see it
+	Denial    string // why Copilot will not review, such as NO_QUOTA_REMAINING
+}
+
+// MayHaveLanded reports whether a write that failed with err may have taken
+// effect all the same.
+func MayHaveLanded(err error) bool {
+	outage, ok := errors.AsType[*Outage](err)
+	return ok && !outage.unsent
+}
+
+// NewOutage marks err as leaving a write's fate unknown.
+func NewOutage(err error) error { return &Outage{cause: err} }
+
+// Mutate sends the mutations in one request, which GitHub runs in order, and
+// returns a result for each. A request is repeated only after the server has
+// said that it cannot read it.
+func (c *Client) Mutate(ctx context.Context, mutations ...Mutation) []Result {
+	// Enterprise Server trails github.com by a year or more.
+	if older, ok := downgrade(mutations, func(string) bool { return auth.IsEnterprise(c.host) }); ok {
+		return c.Mutate(ctx, older...)
+	}
+	if m := mutations[0]; m.restPath != "" {
+		return []Result{c.mutateREST(ctx, m)}
+	}
+
+	doc, variables := compose(mutations)
+	e, err := post[map[string]json.RawMessage](ctx, c, doc, variables)
+	if older, ok := downgrade(mutations, e.lacks); ok {
+		return c.Mutate(ctx, older...)
+	}
+	results := make([]Result, len(mutations))
+	for i, m := range mutations {
+		if results[i].Err = err; err == nil {
+			results[i] = c.result(e, alias(i), m.field)
+		}
+	}
+	return results
+}
+
+func alias(i int) string { return fmt.Sprint("w", i) }
+
+func compose(mutations []Mutation) (document, map[string]any) {
+	var parameters, fields []string
+	variables := map[string]any{}
+	for i, m := range mutations {
+		inputType := strings.ToUpper(m.field[:1]) + m.field[1:] + "Input"
+		parameters = append(parameters, fmt.Sprintf("$%s: %s!", alias(i), inputType))
+		fields = append(fields, fmt.Sprintf("  %[1]s: %s(input: $%[1]s) { %[3]s }\n", alias(i), m.field, m.selection))
+		variables[alias(i)] = m.input
+	}
+	return document("mutation Write(" + strings.Join(parameters, ", ") + ") {\n" + strings.Join(fields, "") + "}"), variables
+}
+
+// downgrade replaces each mutation that needs what the server lacks.
+func downgrade(mutations []Mutation, lacks func(name string) bool) (older []Mutation, changed bool) {
+	older = slices.Clone(mutations)
+	for i, m := range mutations {
+		if m.older != nil && lacks(m.recent) {
+			older[i], changed = *m.older, true
+		}
+	}
+	return older, changed
+}
+
+// lacks reports whether the server ran nothing because it does not know name.
+func (e envelope[D]) lacks(name string) bool {
+	return e.Data == nil && slices.ContainsFunc(e.Errors, func(failure graphqlError) bool {
+		return strings.Contains(strings.ToLower(failure.Message), strings.ToLower(name))
+	})
+}
+
+// result picks one mutation's share out of a response.
+func (c *Client) result(e envelope[map[string]json.RawMessage], alias, field string) Result {
+	var payload json.RawMessage
+	if e.Data != nil && string((*e.Data)[alias]) != "null" {
+		payload = (*e.Data)[alias]
+	}
+	var failures []graphqlError
+	for _, failure := range e.Errors {
+		if failure.under(alias) || payload == nil && (e.Data == nil || len(failure.Path) == 0) {
+			failures = append(failures, failure)
+		}
+	}
+
+	var r Result
+	shown := struct {
+		Data   map[string]json.RawMessage `json:"data,omitempty"`
+		Errors []graphqlError             `json:"errors,omitempty"`
+	}{Errors: failures}
+	if payload != nil {
+		shown.Data = map[string]json.RawMessage{field: payload}
+		r.read(payload)
+	}
+	r.Response, _ = json.Marshal(shown) // all of it was JSON a moment ago
+
+	switch {
+	case len(failures) > 0:
+		first := failures[0]
+		r.Err = c.explain(first, e.header)
+		// An error inside the payload comes after the write has run, and one
+		// about another mutation says nothing about this one.
+		insidePayload := first.under(alias) && len(first.Path) > 1 && first.Extensions.Code == ""
+		aboutAnother := !first.under(alias) && len(first.Path) > 0 && first.Extensions.Code == ""
+		if (insidePayload || aboutAnother) && !MayHaveLanded(r.Err) {
+			r.Err = &Outage{cause: errors.New(first.Message)}
+		}
+	case payload == nil:
+		r.Err = &Outage{cause: errNoData}
+	}
+	return r
+}
+
+func (r *Result) read(payload json.RawMessage) {
+	var p struct {
+		Comment       struct{ URL, State string }
+		CommentEdge   struct{ Node struct{ URL string } }
+		PullRequest   struct{ URL string }
+		FailureReason string
+	}
+	_ = json.Unmarshal(payload, &p) // what cannot be read is left to the read-back
+	r.URL = cmp.Or(p.Comment.URL, p.CommentEdge.Node.URL, p.PullRequest.URL)
+	r.Published = p.Comment.State == "SUBMITTED" || p.CommentEdge.Node.URL != ""
+	r.Denial = p.FailureReason
+}
+
+func (c *Client) mutateREST(ctx context.Context, m Mutation) Result {
+	resp, err := c.exchange(ctx, http.MethodPost, c.restURL+m.restPath, m.input)
+	// The whole response is a pull request of many kilobytes, full of ids.
+	var shown struct {
+		Message   string `json:"message,omitempty"`
+		URL       string `json:"html_url,omitempty"`
+		Reviewers []struct {
+			Login string `json:"login"`
+		} `json:"requested_reviewers,omitempty"`
+		Teams []struct {
+			Slug string `json:"slug"`
+		} `json:"requested_teams,omitempty"`
+	}
+	r := Result{Err: err}
+	if json.Unmarshal(resp.body, &shown) == nil {
+		r.URL = shown.URL
+		r.Response, _ = json.Marshal(shown) // plain strings
+	}
+	return r
+}

@@ -1,0 +1,150 @@
+package github
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gh-safe/origin"
+)
+
+// A Pull is a captured pull request, with the [Parts] that were asked for.
+type Pull struct {
+	*Issue
+	Title      string
+	State      string // OPEN, CLOSED or MERGED
+	IsDraft    bool
+	BaseBranch string
+	Head       Head
+	Pulse      Pulse
+
+	Threads          []*Thread
+	HasPendingReview bool // this account has an unsubmitted review
+
+	Reviews       []Review  // the submitted ones, oldest first
+	Requested     []Actor   // who has been asked and has not answered
+	RequestEvents []Request // the latest, oldest first
+
+	Checks Checks
+}
+
+// A Head is the branch that a pull request proposes.
+type Head struct {
+	Repo        origin.Repo // zero for a deleted fork
+	Branch      string
+	OID         string    // the head as the pull request reports it, which lags after a push
+	Tip         string    // where the branch points; empty if it is deleted
+	CommittedAt time.Time // with [Parts.Reviews]
+}
+
+// IsOpen reports whether the pull request is neither closed nor merged.
+func (p *Pull) IsOpen() bool { return p.State == "OPEN" }
+
+// FromFork reports whether the head branch is in another repository.
+func (p *Pull) FromFork() bool { return !p.Head.Repo.Is(p.Repo.Repo) }
+
+// Parts chooses what a capture includes, so that one query serves a command.
+type Parts struct {
+	Threads  bool `json:"threads"`
+	Comments bool `json:"comments"`
+	Reviews  bool `json:"reviews"`
+	Checks   bool `json:"checks"`
+}
+
+const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Boolean!, $checks: Boolean!`
+
+const pullFragment = `
+fragment pull on PullRequest {
+  id number url title isDraft baseRefName headRefName ...pulse
+  headRepository { nameWithOwner }
+  comments(last: 100) @include(if: $comments) { ...conversation }
+  reviewThreads(first: 100) @include(if: $threads) { nodes { ...thread }` + forward + `}
+  drafts: reviews(states: [PENDING], first: 100) @include(if: $threads) { nodes {` + authorFields + `} }
+  reviews(last: 100) @include(if: $reviews) { ...reviews }
+  reviewRequests(first: 100) @include(if: $reviews) { nodes { requestedReviewer { ...reviewer } } }
+  timelineItems(itemTypes: [REVIEW_REQUESTED_EVENT], last: 100) @include(if: $reviews) {
+    nodes { ... on ReviewRequestedEvent { id createdAt requestedReviewer { ...reviewer } } }
+  }
+  commits(last: 1) @include(if: $reviews) {
+    nodes { commit { oid committedDate statusCheckRollup @include(if: $checks) { id contexts(first: 100) { ...checks } } } }
+  }
+}` + pulseFragment + conversationFragment + threadFragment + reviewsFragment + reviewerFragment + checksFragment
+
+type pullNode struct {
+	issueNode
+	Pulse
+	Title, BaseRefName, HeadRefName string
+	IsDraft                         bool
+	HeadRepository                  struct{ NameWithOwner string }
+
+	ReviewThreads  page[threadNode]
+	Drafts         page[authored]
+	Reviews        page[reviewNode]
+	ReviewRequests page[requestNode]
+	TimelineItems  page[requestNode]
+	Commits        page[struct{ Commit commitNode }]
+}
+
+type refNode struct{ Target struct{ OID string } }
+
+const pullQuery document = `
+query Pull($owner: String!, $name: String!, $number: Int!, ` + partsParameters + `) {
+  viewer { login }
+  repository(owner: $owner, name: $name) { ...repository pullRequest(number: $number) { ...pull } }
+}` + repositoryFragment + pullFragment
+
+// Pull captures a pull request. It takes one request, and one more for each
+// further page.
+func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts Parts) (*Pull, error) {
+	data, err := query[struct {
+		Viewer     actorNode
+		Repository struct {
+			repositoryNode
+			PullRequest *pullNode
+		}
+	}](ctx, c, pullQuery, struct {
+		numberVariables
+		Parts
+	}{numberVariables{named(repo), number}, parts})
+	if err != nil || data.Repository.PullRequest == nil {
+		return nil, missing(repo, err)
+	}
+	c.viewer = data.Viewer.actor()
+	return c.pull(ctx, data.Repository.repositoryNode, data.Repository.PullRequest)
+}
+
+// pull reads the remaining pages of n.
+func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*Pull, error) {
+	p := &Pull{
+		Title: n.Title, State: n.State, IsDraft: n.IsDraft, BaseBranch: n.BaseRefName, Pulse: n.Pulse,
+		Head:             Head{Repo: c.repo(n.HeadRepository.NameWithOwner), Branch: n.HeadRefName, OID: n.HeadRefOID, Tip: n.HeadRef.Target.OID},
+		HasPendingReview: slices.ContainsFunc(n.Drafts.Nodes, c.isMine),
+	}
+	for _, request := range n.ReviewRequests.Nodes {
+		p.Requested = append(p.Requested, request.RequestedReviewer.actor())
+	}
+	for _, event := range n.TimelineItems.Nodes {
+		p.RequestEvents = append(p.RequestEvents, Request{event.RequestedReviewer.actor(), event.CreatedAt, event.ID})
+	}
+
+	var err error
+	since := c.Now()
+	for _, last := range n.Commits.Nodes {
+		p.Head.CommittedAt, since = last.Commit.CommittedDate, last.Commit.CommittedDate
+		if p.Checks, err = c.checks(ctx, last.Commit); err != nil {
+			return nil, err
+		}
+	}
+	if p.Issue, err = c.issue(ctx, repo, n.issueNode, since); err != nil {
+		return nil, err
+	}
+	if p.Reviews, err = c.reviews(ctx, n.ID, n.Reviews); err != nil {
+		return nil, err
+	}
+	threads, err := allAfter(ctx, c, moreThreadsQuery, n.ID, n.ReviewThreads)
+	if err != nil {
+		return nil, err
+	}
+	p.Threads, err = c.threads(ctx, threads)
+	return p, err
+}

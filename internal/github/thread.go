@@ -1,0 +1,171 @@
+package github
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Thread is a captured review thread.
+type Thread struct {
+	Path         string
+	Line         int // 0 for a whole file, or once the line is gone
+	OriginalLine int
+	IsResolved   bool
+	IsOutdated   bool
+	Comments     []Comment // oldest first
+
+	CanReply, CanResolve, CanUnresolve bool
+
+	id string
+}
+
+// Handle returns the thread's short name: seven hex digits of a hash of its
+// id. Unlike an id, it means nothing outside the thread's pull request.
+func (t *Thread) Handle() string {
+	sum := sha256.Sum256([]byte(t.id))
+	return hex.EncodeToString(sum[:])[:7]
+}
+
+// First returns the comment that opened the thread.
+func (t *Thread) First() Comment {
+	if len(t.Comments) == 0 {
+		return Comment{}
+	}
+	return t.Comments[0]
+}
+
+// ShownLine returns the thread's line, or where it was before it was outdated.
+func (t *Thread) ShownLine() int {
+	if t.Line == 0 {
+		return t.OriginalLine
+	}
+	return t.Line
+}
+
+// Location returns PATH:LINE, or the path alone for a whole file.
+func (t *Thread) Location() string {
+	if t.ShownLine() == 0 {
+		return t.Path
+	}
+	return fmt.Sprintf("%s:%d", t.Path, t.ShownLine())
+}
+
+const threadCommentsFragment = `
+fragment threadComments on PullRequestReviewCommentConnection {
+  nodes { url body createdAt state pullRequestReview { url }` + authorFields + `}` + forward + `
+}`
+
+const threadFragment = `
+fragment thread on PullRequestReviewThread {
+  id path line originalLine isResolved isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
+  comments(first: 100) { ...threadComments }
+}` + threadCommentsFragment
+
+const moreThreadsQuery document = `
+query MoreThreads($id: ID!, $cursor: String!) {
+  node(id: $id) { ... on PullRequest { page: reviewThreads(first: 100, after: $cursor) { nodes { ...thread }` + forward + `} } }
+}` + threadFragment
+
+const moreThreadCommentsQuery document = `
+query MoreThreadComments($id: ID!, $cursor: String!) {
+  node(id: $id) { ... on PullRequestReviewThread { page: comments(first: 100, after: $cursor) { ...threadComments } } }
+}` + threadCommentsFragment
+
+const threadsQuery document = `
+query Threads($ids: [ID!]!) { nodes(ids: $ids) { ...thread } }` + threadFragment
+
+type threadNode struct {
+	ID, Path                                             string
+	Line, OriginalLine                                   int
+	IsResolved, IsOutdated                               bool
+	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
+	Comments                                             page[commentNode]
+}
+
+func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, error) {
+	var threads []*Thread
+	for _, n := range nodes {
+		if n.ID == "" {
+			continue // null: deleted while it was being read
+		}
+		comments, err := allAfter(ctx, c, moreThreadCommentsQuery, n.ID, n.Comments)
+		if err != nil {
+			return nil, err
+		}
+		threads = append(threads, &Thread{
+			Path: n.Path, Line: n.Line, OriginalLine: n.OriginalLine, IsResolved: n.IsResolved, IsOutdated: n.IsOutdated,
+			CanReply: n.ViewerCanReply, CanResolve: n.ViewerCanResolve, CanUnresolve: n.ViewerCanUnresolve,
+			Comments: c.comments(comments), id: n.ID,
+		})
+	}
+	return threads, nil
+}
+
+// Reread captures the threads again, and maps each to its present state. A
+// thread that has been deleted is left out.
+func (c *Client) Reread(ctx context.Context, threads []*Thread) (map[*Thread]*Thread, error) {
+	byID := make(map[string]*Thread, len(threads))
+	var ids []string
+	for _, t := range threads {
+		if byID[t.id] == nil {
+			byID[t.id], ids = t, append(ids, t.id)
+		}
+	}
+	now := make(map[*Thread]*Thread, len(ids))
+	for chunk := range slices.Chunk(ids, 100) {
+		data, err := query[struct{ Nodes []threadNode }](ctx, c, threadsQuery, struct {
+			IDs []string `json:"ids"`
+		}{chunk})
+		if err != nil {
+			return nil, err
+		}
+		fresh, err := c.threads(ctx, data.Nodes)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range fresh {
+			now[byID[t.id]] = t
+		}
+	}
+	return now, nil
+}
+
+// Reply returns the mutation that answers the thread.
+func (t *Thread) Reply(body string) Mutation {
+	return newMutation("addPullRequestReviewThreadReply", `comment { url state }`, struct {
+		ThreadID string `json:"pullRequestReviewThreadId"`
+		Body     string `json:"body"`
+	}{t.id, body})
+}
+
+// A Reason says why one of Copilot's threads is resolved.
+type Reason string
+
+// Reasons lists the reasons that GitHub knows.
+var Reasons = []Reason{"addressed", "invalid", "wont-fix"}
+
+type resolveInput struct {
+	ThreadID string `json:"threadId"`
+	Reason   string `json:"resolutionReason,omitempty"`
+}
+
+// Resolve returns the mutation that resolves the thread. The reason may be
+// empty, and is dropped on a server too old to record it.
+func (t *Thread) Resolve(reason Reason) Mutation {
+	const field, selection = "resolveReviewThread", `thread { isResolved }`
+	plain := newMutation(field, selection, resolveInput{ThreadID: t.id})
+	if reason == "" {
+		return plain
+	}
+	enum := strings.ToUpper(strings.ReplaceAll(string(reason), "-", "_"))
+	return newMutation(field, selection, resolveInput{t.id, enum}).orWithout("resolutionReason", plain)
+}
+
+// Unresolve returns the mutation that reopens the thread.
+func (t *Thread) Unresolve() Mutation {
+	return newMutation("unresolveReviewThread", `thread { isResolved }`, resolveInput{ThreadID: t.id})
+}
