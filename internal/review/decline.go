@@ -1,0 +1,52 @@
+package review
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/github"
+	"gh-safe/internal/text"
+)
+
+// A Decline is a bot saying that it could not review.
+type Decline struct {
+	Text string
+	URL  string
+}
+
+// pattern compiles on first use, so that the guard's hook does not pay for it.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	couldNotReview = pattern(`(?i)((n['’]t|not) able to|unable to|could ?n['’o]t|cannot|failed to) review`)
+	lastingCause   = pattern(`(?i)quota|budget|premium request|exceeds|maximum|too (large|many)|any files`)
+)
+
+// declineIn takes only a bot at its word. A person who was unable to review
+// one part has still reviewed the rest.
+func declineIn(r github.Review) *Decline {
+	if !r.Author.Bot || r.State != "COMMENTED" || r.Opened > 0 {
+		return nil
+	}
+	return readDecline(r.Body, r.URL)
+}
+
+func readDecline(body, url string) *Decline {
+	said := Notes(body)
+	if first, _, _ := strings.Cut(said, "\n"); !couldNotReview().MatchString(first) || coverage().MatchString(body) {
+		return nil
+	}
+	return &Decline{Text: text.Line(said), URL: url}
+}
+
+func (d *Decline) err(reviewer github.Actor, arg string) error {
+	err := exit.Declined.Errorf("%s declined to review: %s", reviewer, d.Text).List(d.URL)
+	if lastingCause().MatchString(d.Text) {
+		return err.Hint("asking again will not help; remove the cause, or ask a person: gh safe request-review %s --reviewer LOGIN", arg)
+	}
+	return err.Hint("asking again may help: gh safe request-review %s --reviewer %s --wait", arg, reviewer)
+}

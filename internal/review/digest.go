@@ -1,0 +1,202 @@
+package review
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"gh-safe/internal/github"
+)
+
+// Everything is what a [Digest] is made from.
+var Everything = github.Parts{Threads: true, Comments: true, Reviews: true, Checks: true}
+
+// A Digest is all that reviewers have said about the head, and what is still
+// open. Its JSON names are a promise to scripts.
+type Digest struct {
+	Repository string    `json:"repository"`
+	Number     int       `json:"number"`
+	Title      string    `json:"title"`
+	URL        string    `json:"url"`
+	State      string    `json:"state"`
+	IsDraft    bool      `json:"isDraft"`
+	Head       string    `json:"head"`
+	Reviews    []Summary `json:"reviews"`
+	Earlier    []Summary `json:"earlierReviews"` // of older commits, with something that may still hold
+	Requested  []string  `json:"requested"`
+	Checks     []Check   `json:"checks"`
+	Threads    []Thread  `json:"threads"`  // unresolved, or spoken in since they were resolved
+	Comments   []Comment `json:"comments"` // reviewers' words in the conversation
+}
+
+// Declined is the state of a review that says it could not review.
+const Declined = "DECLINED"
+
+// A Summary is one review.
+type Summary struct {
+	Author        string `json:"author"`
+	State         string `json:"state"` // GitHub's, or [Declined]
+	Commit        string `json:"commit"`
+	URL           string `json:"url"`
+	Body          string `json:"body"`
+	Text          string `json:"-"`             // the body, less a bot's layout
+	Notes         string `json:"notes"`         // the body, less what is known to hold no finding
+	FilesReviewed int    `json:"filesReviewed"` // 0 of 0 if the review does not say
+	FilesChanged  int    `json:"filesChanged"`
+}
+
+// A Check is a check on the head.
+type Check struct {
+	Name  string `json:"name"`
+	State string `json:"state"` // passed, pending or failed
+	URL   string `json:"url"`
+}
+
+// A Thread is a review thread as it is shown. It has no id.
+type Thread struct {
+	Handle     string    `json:"handle"`
+	Path       string    `json:"path"`
+	Line       *int      `json:"line"`
+	IsResolved bool      `json:"isResolved"`
+	IsOutdated bool      `json:"isOutdated"`
+	Author     string    `json:"author"`
+	Body       string    `json:"body"`
+	URL        string    `json:"url"`
+	Comments   []Comment `json:"comments"` // the first one too
+
+	Location string `json:"-"`
+}
+
+// A Comment is a comment as it is shown.
+type Comment struct {
+	Author    string    `json:"author"`
+	Body      string    `json:"body"`
+	URL       string    `json:"url"`
+	CreatedAt time.Time `json:"createdAt"`
+	IsMine    bool      `json:"isMine"`
+}
+
+func showComment(c github.Comment) Comment {
+	return Comment{loginOf(c.Author), c.Body, c.URL, c.CreatedAt, c.Mine}
+}
+
+func loginOf(a github.Actor) string {
+	if a.Login == "" {
+		return a.String()
+	}
+	return a.Login
+}
+
+// ShowThread returns t as it is shown.
+func ShowThread(t *github.Thread) Thread {
+	shown := Thread{
+		Handle: t.Handle(), Path: t.Path, IsResolved: t.IsResolved, IsOutdated: t.IsOutdated, Location: t.Location(),
+		Author: loginOf(t.First().Author), Body: t.First().Body, URL: t.First().URL, Comments: []Comment{},
+	}
+	if line := t.ShownLine(); line != 0 {
+		shown.Line = &line
+	}
+	for _, c := range t.Comments {
+		shown.Comments = append(shown.Comments, showComment(c))
+	}
+	return shown
+}
+
+// Summarize returns the digest of a pull request captured with [Everything].
+func Summarize(p *github.Pull, head string) Digest {
+	if strings.HasPrefix(p.Head.OID, head) {
+		head = p.Head.OID
+	}
+	d := Digest{
+		Repository: p.Repo.FullName(), Number: p.Number, Title: p.Title, URL: p.URL, State: p.State, IsDraft: p.IsDraft, Head: head,
+		Reviews: []Summary{}, Earlier: earlier(p.Reviews, head), Requested: []string{}, Checks: []Check{}, Threads: []Thread{}, Comments: []Comment{},
+	}
+	ofHead := map[string]bool{}
+	for _, r := range p.Reviews {
+		ofHead[r.URL] = strings.HasPrefix(r.Commit, head)
+		if isAbout(r, head) {
+			d.Reviews = append(d.Reviews, summarize(r))
+		}
+	}
+	for _, reviewer := range p.Requested {
+		if reviewer.Login == "" {
+			reviewer.Login = "a team that this token cannot see"
+		}
+		d.Requested = append(d.Requested, reviewer.Login)
+	}
+	if strings.HasPrefix(p.Checks.Commit, head) {
+		for _, check := range p.Checks.Runs {
+			d.Checks = append(d.Checks, Check{check.Name, checkState(check.State), check.URL})
+		}
+	}
+	for _, t := range p.Threads {
+		if !t.IsResolved || isContested(t, ofHead) {
+			d.Threads = append(d.Threads, ShowThread(t))
+		}
+	}
+	for _, c := range p.Comments {
+		// Other bots post coverage tables and previews on every push.
+		isReviewer := !c.Author.Bot || c.Author.Is(github.Copilot) ||
+			slices.ContainsFunc(p.Reviews, func(r github.Review) bool { return r.Author.Is(c.Author) })
+		if isReviewer && !c.Mine && !c.CreatedAt.Before(p.Head.CommittedAt) {
+			d.Comments = append(d.Comments, showComment(c))
+		}
+	}
+	return d
+}
+
+// isContested reports whether a reviewer has had the last word on the head in
+// a thread that is already resolved, where nobody would look.
+func isContested(t *github.Thread, ofHead map[string]bool) bool {
+	if len(t.Comments) < 2 {
+		return false
+	}
+	last := t.Comments[len(t.Comments)-1]
+	return !last.Mine && ofHead[last.ReviewURL]
+}
+
+func summarize(r github.Review) Summary {
+	s := Summary{Author: loginOf(r.Author), State: r.State, Commit: r.Commit, URL: r.URL, Body: r.Body, Text: strings.TrimSpace(r.Body)}
+	if r.Author.Bot {
+		s.Text = Plain(r.Body)
+		s.FilesReviewed, s.FilesChanged, _ = Coverage(r.Body)
+	}
+	if s.Notes = s.Text; r.Author.Is(github.Copilot) {
+		s.Notes = Notes(r.Body)
+	}
+	if declineIn(r) != nil {
+		s.State = Declined
+	}
+	return s
+}
+
+var threadlessFindings = pattern(`(?i)(suppressed[\w ]*|previously missed) \([1-9]|[1-9]\d* previously missed`)
+
+// earlier returns the reviews of older commits that a push does not retire:
+// findings with no thread to resolve, and a demand for changes that stands.
+func earlier(reviews []github.Review, head string) []Summary {
+	verdict := map[github.Actor]string{}
+	for _, r := range reviews {
+		if r.State != "COMMENTED" {
+			verdict[r.Author] = r.URL
+		}
+	}
+	summaries := []Summary{}
+	for _, r := range reviews {
+		stands := r.State == "CHANGES_REQUESTED" && verdict[r.Author] == r.URL
+		if !isAbout(r, head) && (stands || r.Author.Is(github.Copilot) && threadlessFindings().MatchString(r.Body)) {
+			summaries = append(summaries, summarize(r))
+		}
+	}
+	return summaries
+}
+
+func checkState(state string) string {
+	switch state {
+	case "SUCCESS", "NEUTRAL", "SKIPPED":
+		return "passed"
+	case "PENDING", "EXPECTED", "QUEUED", "IN_PROGRESS", "WAITING", "REQUESTED":
+		return "pending"
+	}
+	return "failed"
+}

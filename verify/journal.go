@@ -1,0 +1,139 @@
+package verify
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"gh-safe/internal/exit"
+)
+
+// A journal is this machine's lock on one pull request, with a note of the
+// text that was lately sent to it. The lock keeps two copies from racing. The
+// note covers what a lock cannot: a run that ended before GitHub showed its
+// write. It holds digests, never text, and nothing in it matters for long.
+type journal struct {
+	Updated time.Time
+	Sent    map[string]sentText // by thread handle; "" is the conversation
+
+	name string
+	path string
+	lock *flock.Flock
+}
+
+type sentText struct {
+	Digest string
+	URL    string    // if GitHub gave one
+	Until  time.Time // while it may yet show up
+}
+
+func journalName(f *Found) string {
+	return digest(fmt.Sprintf("%s#%d", strings.ToLower(f.Repo.String()), f.Number))
+}
+
+func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }
+
+// openJournal takes the lock, waiting for any other copy that holds it.
+func openJournal(ctx context.Context, f *Found, report Reporter) (*journal, error) {
+	j := &journal{name: journalName(f)}
+	// An agent's sandbox may let it write only to the temporary directory.
+	dirs := []string{filepath.Join(os.TempDir(), fmt.Sprint("gh-safe-", os.Getuid()))}
+	if cache, err := os.UserCacheDir(); err == nil {
+		dirs = append([]string{filepath.Join(cache, "gh-safe")}, dirs...)
+	}
+	var locked bool
+	var err error
+	for _, dir := range dirs {
+		j.path = filepath.Join(dir, j.name+".json")
+		j.lock = flock.New(filepath.Join(dir, j.name+".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+		if err = os.MkdirAll(dir, 0o700); err == nil {
+			if locked, err = j.lock.TryLock(); err == nil {
+				break
+			}
+		}
+	}
+	if err != nil {
+		return nil, cannotJournal(err)
+	}
+	if !locked {
+		report.Notice(fmt.Sprintf("waiting for another gh safe that is writing to %s", f))
+		if _, err := j.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+	if data, err := os.ReadFile(j.path); err == nil {
+		_ = json.Unmarshal(data, j) // without the note, the capture still decides
+	}
+	if j.Sent == nil {
+		j.Sent = map[string]sentText{}
+	}
+	return j, nil
+}
+
+func cannotJournal(err error) error {
+	return exit.Failed.Errorf("cannot keep two runs apart: %w", err).Hint("set TMPDIR to a directory that you can write to")
+}
+
+func (j *journal) covers(f *Found) bool { return j != nil && j.name == journalName(f) }
+
+func (j *journal) close() {
+	if j != nil {
+		_ = j.lock.Close() // the lock ends with the process in any case
+	}
+}
+
+// recall returns the note of an earlier run's sending of w's text, if that may
+// still show up.
+func (j *journal) recall(w *write) (sentText, bool) {
+	sent := j.Sent[w.Thread]
+	return sent, w.post != nil && !w.post.again && sent.Digest == digest(w.post.body) &&
+		time.Now().Before(sent.Until) && !w.post.hadComment(sent.URL)
+}
+
+// intend notes writes that are about to be sent.
+func (j *journal) intend(writes []*write) error {
+	for _, w := range writes {
+		if w.post != nil {
+			j.Sent[w.Thread] = sentText{Digest: digest(w.post.body), Until: time.Now().Add(lagWindow)}
+		}
+	}
+	return j.save()
+}
+
+// record notes what has become of writes.
+func (j *journal) record(writes []*write) error {
+	for _, w := range writes {
+		switch {
+		case w.post == nil:
+		case w.Outcome == Failed, errors.Is(w.err, errHidden):
+			delete(j.Sent, w.Thread)
+		case w.Outcome == Confirmed: // the next read may meet a replica that is further behind
+			j.Sent[w.Thread] = sentText{digest(w.post.body), w.URL, time.Now().Add(lagWindow)}
+		case w.published:
+			j.Sent[w.Thread] = sentText{digest(w.post.body), w.URL, time.Now().Add(recently)}
+		}
+	}
+	return j.save()
+}
+
+func (j *journal) save() error {
+	j.Updated = time.Now()
+	maps.DeleteFunc(j.Sent, func(_ string, sent sentText) bool { return sent.Until.Before(j.Updated) })
+	data, err := json.Marshal(j)
+	if err == nil {
+		err = os.WriteFile(j.path, data, 0o600)
+	}
+	if err != nil {
+		return cannotJournal(err)
+	}
+	return nil
+}

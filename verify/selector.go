@@ -1,0 +1,161 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/github"
+	"gh-safe/internal/nodeid"
+	"gh-safe/internal/text"
+)
+
+// A Selector describes review threads. All that it gives must hold.
+type Selector struct {
+	Thread   string // a handle, or the URL of one of the thread's comments
+	Path     string
+	Line     int
+	Match    string // text in the first comment
+	Author   string
+	Outdated *bool
+}
+
+// String returns the selector as flags.
+func (sel Selector) String() string {
+	var flags []string
+	for _, flag := range [][2]string{{"thread", sel.Thread}, {"path", sel.Path}, {"match", sel.Match}, {"author", sel.Author}} {
+		if flag[1] != "" {
+			flags = append(flags, fmt.Sprintf("--%s %s", flag[0], text.Quote(flag[1])))
+		}
+	}
+	if sel.Line != 0 {
+		flags = append(flags, fmt.Sprint("--line ", sel.Line))
+	}
+	if sel.Outdated != nil {
+		flags = append(flags, fmt.Sprint("--outdated=", *sel.Outdated))
+	}
+	return strings.Join(flags, " ")
+}
+
+// check refuses what cannot describe a thread, before any request.
+func (sel Selector) check() error {
+	switch {
+	case nodeid.Is(sel.Thread):
+		return noNodeIDs(sel.Thread).Hint("run `gh safe threads` and give the handle that it shows, or select with --path, --line or --match")
+	case sel.Match != "" && fold(sel.Match) == "":
+		return exit.Failed.Errorf("the text to match is blank").Hint("give a few words from the thread's first comment")
+	}
+	return nil
+}
+
+// An index holds a pull request's threads, ready for many selectors.
+type index struct {
+	found   *Found
+	threads []indexed
+	root    func() string // the checkout's top directory
+}
+
+type indexed struct {
+	*github.Thread
+	handle, text string
+}
+
+func (s *Session) index(ctx context.Context, f *Found) *index {
+	x := &index{found: f}
+	for _, t := range f.Pull.Threads {
+		x.threads = append(x.threads, indexed{t, t.Handle(), fold(t.First().Body)})
+	}
+	x.root = sync.OnceValue(func() string {
+		root, _ := s.Checkout.Git.Output(ctx, "rev-parse", "--show-toplevel")
+		return root
+	})
+	return x
+}
+
+func fold(s string) string { return strings.ToLower(text.Line(s)) }
+
+// matching returns the threads that sel describes, in either state.
+func (x *index) matching(sel Selector) []*github.Thread {
+	handle, wantedPath, words, author := strings.ToLower(sel.Thread), x.fromRoot(sel.Path), fold(sel.Match), github.ParseActor(sel.Author)
+	if strings.Contains(sel.Thread, "://") {
+		handle = x.handleAt(sel.Thread)
+	}
+	var matches []*github.Thread
+	for _, t := range x.threads {
+		if (sel.Thread == "" || t.handle == handle) &&
+			(sel.Path == "" || t.Path == wantedPath || t.Path == sel.Path) &&
+			(sel.Line == 0 || t.ShownLine() == sel.Line || t.IsOutdated && t.OriginalLine == sel.Line) &&
+			(sel.Outdated == nil || t.IsOutdated == *sel.Outdated) &&
+			(sel.Author == "" || github.ParseActor(t.First().Author.String()).Is(author)) &&
+			strings.Contains(t.text, words) {
+			matches = append(matches, t.Thread)
+		}
+	}
+	return matches
+}
+
+// fromRoot spells a path as GitHub does.
+func (x *index) fromRoot(typed string) string {
+	if filepath.IsAbs(typed) {
+		if inside, err := filepath.Rel(x.root(), typed); err == nil && filepath.IsLocal(inside) {
+			typed = inside
+		}
+	}
+	return strings.TrimPrefix(path.Clean(strings.ReplaceAll(typed, `\`, "/")), "/")
+}
+
+// handleAt returns the handle of the thread that holds the comment at url. The
+// conversation links to a comment as #discussion_r1, and the diff as #r1.
+func (x *index) handleAt(url string) string {
+	repo, number, ok := parsePullURL(url)
+	if !ok || number != x.found.Number || !repo.Is(x.found.Repo.Repo) && !repo.Is(x.found.named) {
+		return ""
+	}
+	_, fragment, _ := strings.Cut(url, "#")
+	suffix := "#discussion_" + strings.TrimPrefix(fragment, "discussion_")
+	for _, t := range x.threads {
+		for _, c := range t.Comments {
+			if strings.HasSuffix(c.URL, suffix) {
+				return t.handle
+			}
+		}
+	}
+	return ""
+}
+
+// A State says which threads to list.
+type State string
+
+// The states, as --state takes them.
+const (
+	Unresolved State = "unresolved"
+	Resolved   State = "resolved"
+	AnyState   State = "all"
+)
+
+// Threads returns the pull request's threads in that state that sel describes.
+func (s *Session) Threads(ctx context.Context, t Target, sel Selector, state State) (*Found, []*github.Thread, error) {
+	if err := sel.check(); err != nil {
+		return nil, nil, err
+	}
+	found, err := s.Find(ctx, t, github.Parts{Threads: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	return found, filter(s.index(ctx, found).matching(sel), func(t *github.Thread) bool {
+		return state == AnyState || t.IsResolved == (state == Resolved)
+	}), nil
+}
+
+// Describe returns a thread as one line to choose from.
+func Describe(t *github.Thread) string {
+	location := text.Line(t.Location())
+	if t.IsResolved {
+		location += " (resolved)"
+	}
+	return fmt.Sprintf("%s  %s  %s: %s", t.Handle(), location, t.First().Author, text.Excerpt(t.First().Body, 70))
+}
