@@ -5,6 +5,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,11 +15,13 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/ui"
+	"gh-safe/internal/version"
 )
 
 // An app is what every command is given.
 type app struct {
-	io *ui.IO
+	io        *ui.IO
+	transport http.RoundTripper // nil follows gh's settings
 }
 
 // Main runs the command that the process was started with and returns its
@@ -73,6 +76,7 @@ func newRootCmd(a *app) *cobra.Command {
 			$ gh safe status
 			$ gh safe reply --path retry.go --line 12 -b 'Fixed.' --resolve
 			$ gh safe request-review --wait`),
+		Version:           version.String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: checkUsage,
@@ -82,7 +86,10 @@ func newRootCmd(a *app) *cobra.Command {
 	root.SetErr(a.io.Err)
 	root.SetFlagErrorFunc(usageError)
 
-	addGroup(root, "Verified writes")
+	addGroup(root, "Verified writes",
+		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
+		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a),
+	)
 
 	addGroup(root, "Guard", newGuardCmd(a))
 

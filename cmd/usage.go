@@ -65,6 +65,9 @@ func checkUsage(cmd *cobra.Command, args []string) error {
 		empty = "an argument"
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.NoOptDefVal != "" {
+			return // a switch
+		}
 		values := []string{flag.Value.String()}
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			values = list.GetSlice()

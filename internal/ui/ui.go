@@ -134,7 +134,7 @@ func (s *IO) Bold(t string) string { return s.paint("1", t) }
 func (s *IO) Faint(t string) string { return s.paint("2", t) }
 
 func (s *IO) paint(code, t string) string {
-	if !s.Color {
+	if !s.Color || t == "" {
 		return t
 	}
 	return "\x1b[" + code + "m" + t + "\x1b[0m"

@@ -1,0 +1,54 @@
+package cmd
+
+import (
+	"os"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/text"
+	"gh-safe/internal/ui"
+	"gh-safe/verify"
+)
+
+// maxBodyFile is far above GitHub's limit, because --untrusted cuts long text.
+const maxBodyFile = 16 << 20
+
+// bodyFlags are the two ways to give a reply's or a comment's text.
+type bodyFlags struct{ text, file string }
+
+func (f *bodyFlags) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.text, "body", "b", "", "The `text` to post")
+	cmd.Flags().StringVarP(&f.file, "body-file", "F", "", "Read the text from `file`, or from standard input with -")
+}
+
+func (f *bodyFlags) read(s *ui.IO) (verify.Body, error) {
+	switch {
+	case (f.text == "") == (f.file == ""):
+		return verify.Body{}, exit.Failed.Errorf("the text must be given once").Hint("use either -b TEXT or -F FILE")
+	case f.file != "":
+		content, err := s.ReadFile(f.file, maxBodyFile)
+		return verify.Body{Text: content, File: f.file}, err
+	}
+	if file, ok := namesFile(f.text); ok {
+		return verify.Body{}, exit.Failed.Errorf("-b would post the name %s, not what is in the file", f.text).
+			Hint("to post the file, use: -F %s", text.Quote(file)).
+			Hint("to post just that name, pipe it into: -F -")
+	}
+	return verify.Body{Text: f.text}, nil
+}
+
+// namesFile catches the habits of curl and gh api. A mention, @LOGIN or
+// @ORG/TEAM, has no dot.
+func namesFile(body string) (string, bool) {
+	name, at := strings.CutPrefix(body, "@")
+	for _, file := range []string{body, name} {
+		if info, err := os.Stat(file); err == nil && !info.IsDir() {
+			return file, true
+		}
+	}
+	looksLikePath := len(path.Ext(name)) > 1 || strings.IndexAny(name, `/.~\`) == 0
+	return name, name == "-" || at && looksLikePath && !strings.ContainsAny(name, " \n")
+}

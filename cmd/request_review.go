@@ -1,0 +1,71 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/spf13/cobra"
+
+	"gh-safe/verify"
+)
+
+type requestReviewOptions struct {
+	writeFlags
+	waitFlags
+	reviewers   []string
+	again, wait bool
+}
+
+func newRequestReviewCmd(a *app) *cobra.Command {
+	var opts requestReviewOptions
+	cmd := &cobra.Command{
+		Use:   "request-review [<pr>]",
+		Short: "Ask Copilot or people for a review",
+		Long: heredoc.Doc(`
+			Ask for a review, by default from Copilot, and confirm that the request is
+			there. No other reviewer is removed.
+
+			Nothing is sent if the request is pending, or if Copilot has reviewed the
+			head. If Copilot cannot be asked, such as for lack of quota, the exit code
+			is 6.
+
+			With --wait, it goes on as "gh safe wait" does, and prints the digest. With
+			--json as well, only the receipts are printed.`) + pullHelp,
+		Example: examples(`
+			$ gh safe request-review --wait
+			$ gh safe request-review 7 --reviewer octocat,@copilot`),
+		Args: withUsage(cobra.MaximumNArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error { return runRequestReview(cmd.Context(), a, &opts, args) },
+	}
+	cmd.Flags().StringSliceVar(&opts.reviewers, "reviewer", []string{"@copilot"}, "Who to ask: `logins`, ORG/TEAM or @copilot")
+	cmd.Flags().BoolVar(&opts.again, "again", false, "Ask even if the request is pending or the head is reviewed")
+	cmd.Flags().BoolVar(&opts.wait, "wait", false, "Wait for the review, then print the digest")
+	opts.waitFlags.addFlags(cmd)
+	opts.writeFlags.addFlags(cmd)
+	return cmd
+}
+
+func runRequestReview(ctx context.Context, a *app, opts *requestReviewOptions, args []string) error {
+	reviewers, err := verify.ParseReviewers(opts.reviewers...)
+	if err != nil {
+		return err
+	}
+	var session *verify.Session
+	var requested verify.Requested
+	err = a.write(ctx, &opts.writeFlags, func(s *verify.Session) (_ []verify.Receipt, err error) {
+		session = s
+		requested, err = s.RequestReview(ctx, opts.target(args), verify.Request{Reviewers: reviewers, Again: opts.again})
+		return requested.Receipts, err
+	})
+	if err != nil || !opts.wait || opts.dryRun {
+		return err
+	}
+
+	wait := a.newWait(session, opts.waitFlags, requested.Target, reviewers)
+	wait.Stale = requested.Stale
+	reviewed, err := wait.Run(ctx)
+	if err == nil && !opts.export.wanted() {
+		printDigest(a.io, reviewed.Digest, reviewed.Arg, reviewed.URLs)
+	}
+	return err
+}

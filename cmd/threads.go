@@ -1,0 +1,92 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/cli/go-gh/v2/pkg/tableprinter"
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/review"
+	"gh-safe/internal/text"
+	"gh-safe/verify"
+)
+
+type threadsOptions struct {
+	targetFlags
+	selector verify.Selector
+	state    verify.State
+	export   exporter[review.Thread]
+}
+
+func newThreadsCmd(a *app) *cobra.Command {
+	opts := threadsOptions{state: verify.Unresolved}
+	cmd := &cobra.Command{
+		Use:   "threads [<pr>]",
+		Short: "List review threads with their handles",
+		Long: heredoc.Doc(`
+			List a pull request's review threads.
+
+			Each has a handle, which --thread takes. A handle never changes, and means
+			nothing in any other pull request. Through a pipe, the columns are separated
+			by tabs: handle, location, state, author, first comment.`) + pullHelp,
+		Example: examples(`
+			$ gh safe threads
+			$ gh safe threads 7 --author @copilot --state all
+			$ gh safe threads 7 --json handle,path,line,body`),
+		Args: withUsage(cobra.MaximumNArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error { return runThreads(cmd.Context(), a, &opts, args) },
+	}
+	addSelectorFlags(cmd, &opts.selector)
+	addChoiceFlag(cmd, &opts.state, "state", "Which threads", verify.Unresolved, verify.Resolved, verify.AnyState)
+	opts.addFlags(cmd)
+	opts.export.addFlags(cmd)
+	return cmd
+}
+
+func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string) error {
+	s, err := a.session(ctx)
+	if err != nil {
+		return err
+	}
+	found, matches, err := s.Threads(ctx, opts.target(args), opts.selector, opts.state)
+	if err != nil {
+		return err
+	}
+	threads := make([]review.Thread, len(matches))
+	for i, t := range matches {
+		threads[i] = review.ShowThread(t)
+	}
+	if opts.export.wanted() {
+		return opts.export.printAll(a.io, threads)
+	}
+	if len(threads) == 0 {
+		a.io.Notice(fmt.Sprintf("%s has no such threads (%s)", found, strings.TrimSpace(fmt.Sprint("--state ", opts.state, " ", opts.selector))))
+		return nil
+	}
+
+	table := a.io.Table()
+	table.AddHeader([]string{"HANDLE", "LOCATION", "STATE", "AUTHOR", "COMMENT"}, tableprinter.WithColor(a.io.Faint))
+	for _, t := range threads {
+		table.AddField(t.Handle, tableprinter.WithColor(a.io.Cyan), tableprinter.WithTruncate(nil))
+		table.AddField(text.Line(t.Location))
+		table.AddField(threadState(t))
+		table.AddField(displayName(t.Author))
+		table.AddField(text.Line(t.Body))
+		table.EndRow()
+	}
+	return table.Render()
+}
+
+func threadState(t review.Thread) string {
+	state := string(verify.Unresolved)
+	if t.IsResolved {
+		state = string(verify.Resolved)
+	}
+	if t.IsOutdated {
+		state += ",outdated"
+	}
+	return state
+}
