@@ -5,7 +5,6 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
-    - errname
     - errorlint
     - gocritic
     - misspell
@@ -23,6 +22,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        - (*gh-safe/internal/exit.Error).Hint
+        - (*gh-safe/internal/exit.Error).List
     misspell:
       ignore-rules: [licence]
     nolintlint:

@@ -60,12 +60,12 @@ func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
 		}
 		if body != "" {
 			fmt.Fprintf(s.Out, "\n%s %s\n", s.Bold("In the body of "+displayName(r.Author)+"'s review"), s.Faint(r.URL))
-			printIndented(s.Out, "    ", body)
+			printIndented(s.Out, body)
 		}
 	}
 	for _, c := range d.Comments {
 		fmt.Fprintf(s.Out, "\n%s %s\n", s.Bold(displayName(c.Author)+" in the conversation"), s.Faint(c.URL))
-		printIndented(s.Out, "    ", c.Body)
+		printIndented(s.Out, c.Body)
 	}
 	if open > 0 {
 		fmt.Fprintf(s.Out, "\n%s\n", s.Faint(fmt.Sprintf(
@@ -85,14 +85,14 @@ func printThread(s *ui.IO, t review.Thread) {
 	for i, c := range t.Comments {
 		switch {
 		case i == 0 && !t.IsResolved:
-			printIndented(s.Out, "    ", c.Body)
+			printIndented(s.Out, c.Body)
 		case c.IsMine:
 			fmt.Fprintln(s.Out, "  you:", text.Excerpt(c.Body, 100))
 		case i == 0:
-			printIndented(s.Out, "    ", text.Excerpt(c.Body, 100))
+			printIndented(s.Out, text.Excerpt(c.Body, 100))
 		default:
 			fmt.Fprintf(s.Out, "  %s:\n", displayName(c.Author))
-			printIndented(s.Out, "    ", c.Body)
+			printIndented(s.Out, c.Body)
 		}
 	}
 }
@@ -144,10 +144,10 @@ func joinNames(logins []string) string {
 	return strings.Join(names, ", ")
 }
 
-func printIndented(w io.Writer, indent, body string) {
+func printIndented(w io.Writer, body string) {
 	var b strings.Builder
 	for line := range strings.SplitSeq(strings.Trim(text.UnixLines(body), "\n"), "\n") {
-		b.WriteString(strings.TrimRight(indent+line, " ") + "\n")
+		b.WriteString(strings.TrimRight("    "+line, " ") + "\n")
 	}
 	fmt.Fprint(w, b.String())
 }

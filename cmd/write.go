@@ -98,6 +98,6 @@ func (p *receiptPrinter) outcome(r verify.Receipt) {
 	}
 	fmt.Fprintln(p.Out, paint(label), line)
 	if r.Outcome == verify.Planned && r.Body != "" {
-		printIndented(p.Out, "    ", text.Printable(r.Body))
+		printIndented(p.Out, text.Printable(r.Body))
 	}
 }

@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
@@ -206,10 +205,7 @@ func checkAllowed(f *Found, planned []*write, chosen map[*write]choice) error {
 	}
 	err := exit.Refused.Errorf("this token may not do all that was asked on %s", f)
 	for _, w := range denied {
-		err.List(fmt.Sprintf("cannot %s: %s", w.Action, Describe(chosen[w].thread)))
-		if hint := permissionFor(w.Action); !slices.Contains(err.Hints, hint) {
-			err.Hint("%s", hint)
-		}
+		err.List(fmt.Sprintf("cannot %s: %s", w.Action, Describe(chosen[w].thread))).Hint("%s", permissionFor(w.Action))
 	}
 	return err
 }

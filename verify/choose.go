@@ -57,51 +57,55 @@ func (x *index) candidates(a Answer, matches []*github.Thread) (threads []*githu
 	}), true
 }
 
+// threadsFor returns the threads that a is for, or why there is no telling.
+func (x *index) threadsFor(a Answer) (threads []*github.Thread, done bool, refusal *exit.Error) {
+	if err := a.check(); err != nil {
+		return nil, false, exit.Refused.Errorf("%w", err)
+	}
+	matches := x.matching(a.Selector)
+	switch threads, done = x.candidates(a, matches); {
+	case len(matches) == 0:
+		refusal = exit.Refused.Errorf("no %s of %s matches %s", a.wanted(), x.found, a.Selector)
+	case len(threads) == 0:
+		refusal = exit.Refused.Errorf("only resolved threads of %s match %s", x.found, a.Selector).List(describeAll(matches)...).
+			Hint(`to reply to a resolved thread, add --include-resolved (in a batch, "includeResolved": true)`)
+	case len(threads) > 1 && !done && !a.All:
+		refusal = exit.Refused.Errorf("%d threads of %s match %s", len(threads), x.found, a.Selector).List(describeAll(threads)...)
+	}
+	return threads, done, refusal
+}
+
 // choose gives each answer its thread, or refuses them all.
 func (x *index) choose(answers []Answer) ([]choice, error) {
 	var choices []choice
-	var problems []*exit.Error
-	taken := map[*github.Thread]Answer{}
+	var problems []problem
+	taken := map[*github.Thread]string{}
 	var missed *Answer
 	for _, a := range answers {
-		refuse := func(format string, args ...any) *exit.Error {
-			problem := exit.Refused.Errorf(format, args...)
-			if a.Source != "" {
-				problem = exit.Refused.Errorf("%s: %w", a.Source, problem)
+		threads, done, err := x.threadsFor(a)
+		if err != nil {
+			if problems = append(problems, problem{a.Source, err}); len(threads) == 0 {
+				missed = &a
 			}
-			problems = append(problems, problem)
-			return problem
+			continue
 		}
-		matches := x.matching(a.Selector)
-		threads, done := x.candidates(a, matches)
-		switch invalid := a.check(); {
-		case invalid != nil:
-			refuse("%w", invalid)
-		case len(matches) == 0:
-			refuse("no %s of %s matches %s", a.wanted(), x.found, a.Selector)
-			missed = &a
-		case len(threads) == 0:
-			refuse("only resolved threads of %s match %s", x.found, a.Selector).List(describeAll(matches)...).
-				Hint("to reply to a resolved thread, add --include-resolved (in a batch, \"includeResolved\": true)")
-		case len(threads) > 1 && !done && !a.All:
-			refuse("%d threads of %s match %s", len(threads), x.found, a.Selector).List(describeAll(threads)...)
-		default:
-			for _, t := range threads {
-				if other, ok := taken[t]; ok && !done {
-					refuse("%s is for the same thread", other.Source).List(Describe(t)).
-						Hint("give each thread one entry, with both \"body\" and \"resolve\" if need be")
-				} else if !done {
-					taken[t] = a
-				}
-				choices = append(choices, choice{a, t})
+		for _, t := range threads {
+			choices = append(choices, choice{a, t})
+			if done {
+				continue // nothing will be sent, so nothing can collide
 			}
+			if other, ok := taken[t]; ok {
+				problems = append(problems, problem{a.Source, exit.Refused.Errorf("%s is for the same thread", other).List(Describe(t)).
+					Hint(`give each thread one entry, with both "body" and "resolve" if need be`)})
+			}
+			taken[t] = a.Source
 		}
 	}
 	if len(problems) == 0 {
 		return choices, nil
 	}
 
-	err := problems[0]
+	err := problems[0].err
 	if answers[0].Source != "" {
 		err = gather(problems)
 	}
@@ -114,15 +118,19 @@ func (x *index) choose(answers []Answer) ([]choice, error) {
 	return nil, err.Hint("select by handle, with --thread HANDLE (in a batch, \"thread\"); `gh safe threads %s --state all` lists them", x.found.Arg)
 }
 
+// A problem is why one answer has no thread.
+type problem struct {
+	source string
+	err    *exit.Error
+}
+
 // gather makes one refusal of a batch's problems.
-func gather(problems []*exit.Error) *exit.Error {
+func gather(problems []problem) *exit.Error {
 	err := exit.Refused.Errorf("the batch has %s, so none of it was sent", text.Count(len(problems), "problem"))
-	for _, problem := range problems {
-		err.List(problem.Error()).List(indent(problem.Items)...)
-		for _, hint := range problem.Hints {
-			if !slices.Contains(err.Hints, hint) {
-				err.Hint("%s", hint)
-			}
+	for _, p := range problems {
+		err.List(p.source + ": " + p.err.Error()).List(indent(p.err.Items)...)
+		for _, hint := range p.err.Hints {
+			err.Hint("%s", hint)
 		}
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"gh-safe/internal/text"
@@ -51,9 +52,11 @@ func (e *Error) List(items ...string) *Error {
 	return e
 }
 
-// Hint adds a next step.
+// Hint adds a next step, unless it is there already.
 func (e *Error) Hint(format string, args ...any) *Error {
-	e.Hints = append(e.Hints, fmt.Sprintf(format, args...))
+	if hint := fmt.Sprintf(format, args...); !slices.Contains(e.Hints, hint) {
+		e.Hints = append(e.Hints, hint)
+	}
 	return e
 }
 
