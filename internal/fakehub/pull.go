@@ -114,8 +114,13 @@ func (p *Pull) HoldHead(d time.Duration) {
 func (p *Pull) AddCheck(check Check) {
 	defer p.repo.hub.lock()()
 	oid := p.follow((*Repo).tips).oid
-	others := slices.DeleteFunc(p.repo.checks[oid], func(c Check) bool { return c.Name == check.Name })
-	p.repo.checks[oid] = append(others, check)
+	r := p.repo.checks[oid]
+	if r == nil {
+		r = &rollup{}
+		r.id, _ = p.repo.hub.newID("SCR")
+		p.repo.checks[oid], p.repo.hub.nodes[r.id] = r, r
+	}
+	r.checks = append(slices.DeleteFunc(r.checks, func(c Check) bool { return c.Name == check.Name }), check)
 }
 
 // AddThread starts a thread. It belongs to no review unless [In] names one.

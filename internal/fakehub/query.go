@@ -68,6 +68,7 @@ func (i *Issue) view(c *call) (any, bool)  { return c.viewIssue(i), true }
 func (p *Pull) view(c *call) (any, bool)   { return c.viewPull(p), c.sees(p.shown) }
 func (t *Thread) view(c *call) (any, bool) { return c.viewThread(t), c.seesThread(t) }
 func (r *Review) view(c *call) (any, bool) { return c.viewReview(r), c.seesReview(r) }
+func (r *rollup) view(*call) (any, bool)   { return viewRollup(r), true }
 
 func (m *Comment) view(c *call) (any, bool) {
 	if m.thread != nil {
@@ -118,6 +119,7 @@ func (n *nodeView) ToIssueComment() (*postView, bool)              { return as[p
 func (n *nodeView) ToPullRequest() (*pullView, bool)               { return as[pullView](n) }
 func (n *nodeView) ToPullRequestReview() (*reviewView, bool)       { return as[reviewView](n) }
 func (n *nodeView) ToPullRequestReviewThread() (*threadView, bool) { return as[threadView](n) }
+func (n *nodeView) ToStatusCheckRollup() (*rollupView, bool)       { return as[rollupView](n) }
 func (n *nodeView) ToPullRequestReviewComment() (*reviewCommentView, bool) {
 	return as[reviewCommentView](n)
 }

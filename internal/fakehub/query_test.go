@@ -3,6 +3,7 @@ package fakehub_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -69,6 +70,8 @@ func TestChecks(t *testing.T) {
 	f.expectPull(fields, `'state':'PENDING'`, `'status':'IN_PROGRESS','conclusion':null`, `{'context':'deploy','state':'SUCCESS'}`)
 	f.pull.AddCheck(fakehub.Check{Name: "test", State: "TIMED_OUT"})
 	f.expectPull(fields, `'state':'FAILURE'`, `'status':'COMPLETED','conclusion':'TIMED_OUT'`)
+	_, rest, _ := strings.Cut(f.post(`{node(id: "`+f.pull.ID+`") {...on PullRequest {commits(last: 1) {nodes {commit {statusCheckRollup {id}}}}}}}`, nil).body, `"id":`)
+	f.expect(`{node(id: `+strings.TrimRight(rest, "]}")+`) {...on StatusCheckRollup {contexts {totalCount}}}}`, nil, `'totalCount':2`)
 	f.repo.Push("feature")
 	f.expectPull(fields, `'statusCheckRollup':null`)
 }

@@ -22,7 +22,7 @@ type Repo struct {
 	name     string
 	branches map[string]commit
 	roles    map[string]string
-	checks   map[string][]Check // by commit
+	checks   map[string]*rollup // by commit
 	issues   map[int]*Issue
 	pulls    []*Pull
 }
@@ -30,6 +30,12 @@ type Repo struct {
 type commit struct {
 	oid  string
 	date time.Time
+}
+
+// A rollup is the checks of one commit.
+type rollup struct {
+	id     string
+	checks []Check
 }
 
 // A Check is a check run or, with Legacy, a commit status.
@@ -49,7 +55,7 @@ func (h *Hub) AddRepo(name string) *Repo {
 		name:          name,
 		branches:      map[string]commit{},
 		roles:         map[string]string{},
-		checks:        map[string][]Check{},
+		checks:        map[string]*rollup{},
 		issues:        map[int]*Issue{},
 	}
 	r.ID, _ = h.newID("R")

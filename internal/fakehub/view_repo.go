@@ -116,22 +116,23 @@ func viewCommit(r *Repo, c commit) *commitView {
 func (v *commitView) ToCommit() (*commitView, bool) { return v, true }
 
 type rollupView struct {
+	ID       scalar
 	State    string
 	Contexts pager[checkView]
 }
 
-func viewRollup(checks []Check) *rollupView {
-	if len(checks) == 0 {
+func viewRollup(r *rollup) *rollupView {
+	if r == nil {
 		return nil
 	}
 	state := "SUCCESS"
-	if slices.ContainsFunc(checks, Check.failed) {
+	if slices.ContainsFunc(r.checks, Check.failed) {
 		state = "FAILURE"
-	} else if slices.ContainsFunc(checks, Check.running) {
+	} else if slices.ContainsFunc(r.checks, Check.running) {
 		state = "PENDING"
 	}
-	return &rollupView{state, func(args pageArgs) (*connection[checkView], error) {
-		return paginate("contexts", args, checks, viewCheck)
+	return &rollupView{scalar(r.id), state, func(args pageArgs) (*connection[checkView], error) {
+		return paginate("contexts", args, r.checks, viewCheck)
 	}}
 }
 
