@@ -206,7 +206,7 @@ func (d *delivery) readBack(ctx context.Context, writes []*write) {
 	}
 }
 
-// awaitEarlierRun deals with text that an earlier run sent and the capture
+// awaitEarlierRun deals with writes that an earlier run sent and the capture
 // does not show. That run may have been killed with the request in flight.
 func (d *delivery) awaitEarlierRun(ctx context.Context) error {
 	var inDoubt []*write
@@ -221,7 +221,7 @@ func (d *delivery) awaitEarlierRun(ctx context.Context) error {
 	for _, w := range inDoubt {
 		switch _, expected := d.journal.recall(w); {
 		case w.Done():
-			w.leave(w.URL, "an earlier run posted it")
+			w.leave(w.URL, "an earlier run sent it")
 		case !expected && errors.Is(w.err, errSentBefore):
 			w.requeue()
 		}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,20 +18,20 @@ import (
 	"gh-safe/internal/exit"
 )
 
-// A journal is this machine's lock on one pull request, with a note of the
-// text that was lately sent to it. The lock keeps two copies from racing. The
+// A journal is this machine's lock on one pull request, with a note of what
+// was lately sent to it. The lock keeps two copies from racing. The
 // note covers what a lock cannot: a run that ended before GitHub showed its
 // write. It holds digests, never text, and nothing in it matters for long.
 type journal struct {
 	Updated time.Time
-	Sent    map[string]sentText // by thread handle; "" is the conversation
+	Sent    map[string]note // by [slot]
 
 	name string
 	path string
 	lock *flock.Flock
 }
 
-type sentText struct {
+type note struct {
 	Digest string
 	URL    string    // if GitHub gave one
 	Until  time.Time // while it may yet show up
@@ -74,7 +75,7 @@ func openJournal(ctx context.Context, f *Found, report Reporter) (*journal, erro
 		_ = json.Unmarshal(data, j) // without the note, the capture still decides
 	}
 	if j.Sent == nil {
-		j.Sent = map[string]sentText{}
+		j.Sent = map[string]note{}
 	}
 	return j, nil
 }
@@ -91,35 +92,45 @@ func (j *journal) close() {
 	}
 }
 
-// recall returns the note of an earlier run's sending of w's text, if that may
+// slot names what a write changes. A later write to it replaces the note.
+func slot(w *write) string {
+	// A thread's subject holds its line, which a push can move.
+	return fmt.Sprint(w.post != nil, " ", cmp.Or(w.Thread, w.Subject))
+}
+
+func newNote(w *write, lasts time.Duration) note {
+	return note{digest(fmt.Sprintln(w.Action, w.Body)), w.URL, time.Now().Add(lasts)}
+}
+
+// recall returns the note of an earlier run that sent w, if what it sent may
 // still show up.
-func (j *journal) recall(w *write) (sentText, bool) {
-	sent := j.Sent[w.Thread]
-	return sent, w.post != nil && !w.post.again && sent.Digest == digest(w.post.body) &&
-		time.Now().Before(sent.Until) && !w.post.hadComment(sent.URL)
+func (j *journal) recall(w *write) (note, bool) {
+	sent := j.Sent[slot(w)]
+	if w.post != nil && (w.post.again || w.post.hadComment(sent.URL)) {
+		return sent, false
+	}
+	return sent, sent.Digest == newNote(w, 0).Digest && time.Now().Before(sent.Until)
 }
 
 // intend notes writes that are about to be sent.
 func (j *journal) intend(writes []*write) error {
 	for _, w := range writes {
-		if w.post != nil {
-			j.Sent[w.Thread] = sentText{Digest: digest(w.post.body), Until: time.Now().Add(lagWindow)}
-		}
+		j.Sent[slot(w)] = newNote(w, lagWindow)
 	}
 	return j.save()
 }
 
-// record notes what has become of writes.
+// record notes what has become of writes. Only text is worth a longer memory:
+// to repeat any other write does no harm.
 func (j *journal) record(writes []*write) error {
 	for _, w := range writes {
 		switch {
-		case w.post == nil:
-		case w.Outcome == Failed, errors.Is(w.err, errHidden):
-			delete(j.Sent, w.Thread)
+		case w.Outcome == Failed, errors.Is(w.err, errHidden), w.Done() && w.post == nil:
+			delete(j.Sent, slot(w))
 		case w.Outcome == Confirmed: // the next read may meet a replica that is further behind
-			j.Sent[w.Thread] = sentText{digest(w.post.body), w.URL, time.Now().Add(lagWindow)}
-		case w.published:
-			j.Sent[w.Thread] = sentText{digest(w.post.body), w.URL, time.Now().Add(recently)}
+			j.Sent[slot(w)] = newNote(w, lagWindow)
+		case w.published && w.post != nil:
+			j.Sent[slot(w)] = newNote(w, recently)
 		}
 	}
 	return j.save()
@@ -127,7 +138,7 @@ func (j *journal) record(writes []*write) error {
 
 func (j *journal) save() error {
 	j.Updated = time.Now()
-	maps.DeleteFunc(j.Sent, func(_ string, sent sentText) bool { return sent.Until.Before(j.Updated) })
+	maps.DeleteFunc(j.Sent, func(_ string, sent note) bool { return sent.Until.Before(j.Updated) })
 	data, err := json.Marshal(j)
 	if err == nil {
 		err = os.WriteFile(j.path, data, 0o600)

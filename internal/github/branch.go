@@ -40,13 +40,15 @@ query MoreProposals($owner: String!, $name: String!, $branch: String!, $cursor: 
   }
 }` + proposalsFragment
 
+type proposalNode struct {
+	Number         int
+	URL            string
+	HeadRepository struct{ NameWithOwner string }
+}
+
 type fromBranchNode struct {
 	repositoryNode
-	Open page[struct {
-		Number         int
-		URL            string
-		HeadRepository struct{ NameWithOwner string }
-	}]
+	Open   page[proposalNode]
 	Newest page[*pullNode]
 	Parent *fromBranchNode
 }
@@ -85,24 +87,22 @@ func (c *Client) Proposals(ctx context.Context, repo origin.Repo, branch string,
 
 func (c *Client) proposals(ctx context.Context, n *fromBranchNode, branch string, parts Parts) ([]Proposal, error) {
 	repo := c.repo(n.NameWithOwner)
-	var proposals []Proposal
-	for open := n.Open; ; {
-		for _, found := range open.Nodes {
-			capture := func(ctx context.Context) (*Pull, error) {
-				if i := slices.IndexFunc(n.Newest.Nodes, func(p *pullNode) bool { return p != nil && p.Number == found.Number }); i >= 0 {
-					return c.pull(ctx, n.repositoryNode, n.Newest.Nodes[i])
-				}
-				return c.Pull(ctx, repo, found.Number, parts)
-			}
-			proposals = append(proposals, Proposal{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
-		}
-		if !open.PageInfo.More {
-			return proposals, nil
-		}
-		data, err := query[struct{ Repository fromBranchNode }](ctx, c, moreProposalsQuery, branchVariables{named(repo), branch, open.PageInfo.Cursor})
+	open, err := n.Open.andLater(func(cursor string) (page[proposalNode], error) {
+		data, err := query[struct{ Repository fromBranchNode }](ctx, c, moreProposalsQuery, branchVariables{named(repo), branch, cursor})
 		if err != nil {
-			return nil, err
+			return page[proposalNode]{}, err
 		}
-		open = data.Repository.Open
+		return data.Repository.Open, nil
+	})
+	var proposals []Proposal
+	for _, found := range open {
+		capture := func(ctx context.Context) (*Pull, error) {
+			if i := slices.IndexFunc(n.Newest.Nodes, func(p *pullNode) bool { return p != nil && p.Number == found.Number }); i >= 0 {
+				return c.pull(ctx, n.repositoryNode, n.Newest.Nodes[i])
+			}
+			return c.Pull(ctx, repo, found.Number, parts)
+		}
+		proposals = append(proposals, Proposal{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
 	}
+	return proposals, err
 }

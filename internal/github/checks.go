@@ -29,25 +29,32 @@ fragment checks on StatusCheckRollupContextConnection {
 
 const moreChecksQuery document = `
 query MoreChecks($id: ID!, $cursor: String!) {
-  node(id: $id) { ... on StatusCheckRollup { page: contexts(first: 100, after: $cursor) { ...checks } } }
+  node(id: $id) {
+    ... on PullRequest { commits(last: 1) { nodes { commit { statusCheckRollup { contexts(first: 100, after: $cursor) { ...checks } } } } } }
+  }
 }` + checksFragment
 
 type commitNode struct {
 	OID               string
 	CommittedDate     time.Time
-	StatusCheckRollup struct {
-		ID       string
-		Contexts page[checkNode]
-	}
+	StatusCheckRollup struct{ Contexts page[checkNode] }
 }
+
+type lastCommit = page[struct{ Commit commitNode }]
 
 type checkNode struct {
 	Name, Status, Conclusion, DetailsURL string
 	Context, State, TargetURL            string
 }
 
-func (c *Client) checks(ctx context.Context, commit commitNode) (Checks, error) {
-	nodes, err := allAfter(ctx, c, moreChecksQuery, commit.StatusCheckRollup.ID, commit.StatusCheckRollup.Contexts)
+func (c *Client) checks(ctx context.Context, pullID string, commit commitNode) (Checks, error) {
+	nodes, err := commit.StatusCheckRollup.Contexts.andLater(func(cursor string) (page[checkNode], error) {
+		data, err := query[struct{ Node struct{ Commits lastCommit } }](ctx, c, moreChecksQuery, cursorVariables{pullID, cursor})
+		if err != nil || len(data.Node.Commits.Nodes) == 0 {
+			return page[checkNode]{}, err
+		}
+		return data.Node.Commits.Nodes[0].Commit.StatusCheckRollup.Contexts, nil
+	})
 	checks := Checks{Commit: commit.OID}
 	for _, n := range nodes {
 		if n != (checkNode{}) {

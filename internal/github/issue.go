@@ -99,7 +99,7 @@ func (c *Client) Issue(ctx context.Context, repo origin.Repo, number int) (*Issu
 
 // issue reads back far enough to have every comment from an hour before since.
 func (c *Client) issue(ctx context.Context, repo repositoryNode, n issueNode, since time.Time) (*Issue, error) {
-	nodes, err := allBefore(ctx, c, earlierCommentsQuery, n.ID, n.Comments, func(nodes []commentNode) bool {
+	nodes, err := n.Comments.andEarlier(pagesOf[commentNode](ctx, c, earlierCommentsQuery, n.ID), func(nodes []commentNode) bool {
 		return slices.ContainsFunc(nodes, func(n commentNode) bool { return since.Sub(n.CreatedAt) > time.Hour })
 	})
 	return &Issue{Repo: c.repository(repo), Number: n.Number, URL: n.URL, Comments: c.comments(nodes), id: n.ID}, err

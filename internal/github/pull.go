@@ -66,7 +66,7 @@ fragment pull on PullRequest {
     nodes { ... on ReviewRequestedEvent { id createdAt requestedReviewer { ...reviewer } } }
   }
   commits(last: 1) @include(if: $reviews) {
-    nodes { commit { oid committedDate statusCheckRollup @include(if: $checks) { id contexts(first: 100) { ...checks } } } }
+    nodes { commit { oid committedDate statusCheckRollup @include(if: $checks) { contexts(first: 100) { ...checks } } } }
   }
 }` + pulseFragment + conversationFragment + threadFragment + reviewsFragment + reviewerFragment + checksFragment
 
@@ -82,7 +82,7 @@ type pullNode struct {
 	Reviews        page[reviewNode]
 	ReviewRequests page[requestNode]
 	TimelineItems  page[requestNode]
-	Commits        page[struct{ Commit commitNode }]
+	Commits        lastCommit
 }
 
 type refNode struct{ Target struct{ OID string } }
@@ -131,7 +131,7 @@ func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*P
 	since := c.Now()
 	for _, last := range n.Commits.Nodes {
 		p.Head.CommittedAt, since = last.Commit.CommittedDate, last.Commit.CommittedDate
-		if p.Checks, err = c.checks(ctx, last.Commit); err != nil {
+		if p.Checks, err = c.checks(ctx, n.ID, last.Commit); err != nil {
 			return nil, err
 		}
 	}
@@ -141,7 +141,7 @@ func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*P
 	if p.Reviews, err = c.reviews(ctx, n.ID, n.Reviews); err != nil {
 		return nil, err
 	}
-	threads, err := allAfter(ctx, c, moreThreadsQuery, n.ID, n.ReviewThreads)
+	threads, err := n.ReviewThreads.andLater(pagesOf[threadNode](ctx, c, moreThreadsQuery, n.ID))
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ type requestNode struct {
 // reviews reads every page: each reply makes an empty review, so one batch
 // can push all the real ones off the last page.
 func (c *Client) reviews(ctx context.Context, pullID string, last page[reviewNode]) ([]Review, error) {
-	nodes, err := allBefore(ctx, c, earlierReviewsQuery, pullID, last, nil)
+	nodes, err := last.andEarlier(pagesOf[reviewNode](ctx, c, earlierReviewsQuery, pullID), nil)
 	var reviews []Review
 	for _, n := range nodes {
 		if n.State == "PENDING" {

@@ -92,7 +92,7 @@ func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, er
 		if n.ID == "" {
 			continue // null: deleted while it was being read
 		}
-		comments, err := allAfter(ctx, c, moreThreadCommentsQuery, n.ID, n.Comments)
+		comments, err := n.Comments.andLater(pagesOf[commentNode](ctx, c, moreThreadCommentsQuery, n.ID))
 		if err != nil {
 			return nil, err
 		}
