@@ -93,7 +93,7 @@ func newRootCmd(a *app) *cobra.Command {
 
 	addGroup(root, "Guard", newGuardCmd(a))
 
-	addGroup(root, "Lanes")
+	addGroup(root, "Lanes", newWorkflowCmd(a))
 
 	return root
 }

@@ -68,6 +68,7 @@ type Agent struct {
 	Model          string
 	Command        string
 	Secrets        []string
+	Environment    string // that holds the secrets
 	TimeoutMinutes int
 
 	Prompt         string
@@ -140,6 +141,7 @@ func (a *Agent) readEngine(s *section) {
 	if len(a.Secrets) > 1 && a.Engine != Command && a.Engine != "" {
 		s.problems.Add(s.take("secrets").Line, "%s takes one secret, its key", a.Engine)
 	}
+	a.Environment = s.text("environment", lineForm)
 	a.TimeoutMinutes = cmp.Or(s.number("timeout-minutes", maxTimeout), defaultTimeout)
 }
 

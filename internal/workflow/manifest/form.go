@@ -40,8 +40,8 @@ var (
 	versionForm = form{"an exact version, such as 1.2.3", func(s string) bool {
 		return fits(s, `\d+\.\d+\.\d+(-[\w.-]+)?`)
 	}}
-	secretForm = form{"the name of a repository secret", func(s string) bool {
-		return fits(s, `[A-Za-z_]\w*`) && !fits(s, `(?i)GITHUB_.*`)
+	secretForm = form{"the name of a repository secret, and none of the job's own variables", func(s string) bool {
+		return fits(s, `[A-Za-z_]\w*`) && !fits(s, `(?i)(GITHUB|RUNNER)_.*|COMMAND|MODE|HEAD_SHA|PR|PATH|HOME`)
 	}}
 	fileForm = form{"a path from the repository's root, with forward slashes", func(s string) bool {
 		return isLine(s) && fs.ValidPath(path.Clean(s)) && !strings.Contains(s, `\`)

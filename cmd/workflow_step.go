@@ -1,0 +1,156 @@
+package cmd
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/github"
+	"gh-safe/internal/workflow/lane"
+	"gh-safe/origin"
+)
+
+func newWorkflowStepCmd(a *app) *cobra.Command {
+	return newGroupCmd(&cobra.Command{
+		Use:   "step",
+		Short: "The steps of a generated workflow",
+		Long: heredoc.Doc(`
+			The steps of a generated workflow. They run only in an Actions job, and keep
+			their files in $RUNNER_TEMP, outside the checkout.`),
+		Example: examples(`
+			$ gh safe workflow step prepare docs --mode write --pr "$PR"
+			$ gh safe workflow step agent --secret ANTHROPIC_API_KEY -- claude --print`),
+	}, newStepPrepareCmd(a), newStepAgentCmd(a), newStepRelayCmd(a), newStepAnswerCmd(a))
+}
+
+// inJob adapts the run function of a step.
+func inJob(run func(context.Context, lane.Job, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		job, err := lane.CurrentJob()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), job, args)
+	}
+}
+
+func newStepPrepareCmd(a *app) *cobra.Command {
+	mode, pull := "read", 0
+	cmd := &cobra.Command{
+		Use:   "prepare <agent>",
+		Short: "Write the agent's prompt, the diff and the comment as files",
+		Long: heredoc.Doc(`
+			Write prompt.md into $RUNNER_TEMP/task: a few lines of framing for the mode, then
+			the agent's prompt from the default branch. With --pr, add diff.patch; on a
+			comment, add comment.md. The checkout needs fetch-depth: 0.
+
+			Sets the output "ready", except on the pull request that first adds the agent.`),
+		Example: examples(`$ gh safe workflow step prepare docs --mode write --pr "$PR"`),
+		Args:    withUsage(cobra.ExactArgs(1)),
+		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
+			err := runStepPrepare(ctx, a, job, lane.Task{Agent: args[0], Write: mode == "write"}, pull)
+			if errors.Is(err, lane.ErrNotMerged) {
+				a.io.Notice(err.Error())
+				return nil
+			}
+			return job.Record(nil, nil, err)
+		}),
+	}
+	addChoiceFlag(cmd, &mode, "mode", "What the agent may do", "read", "write")
+	cmd.Flags().IntVar(&pull, "pr", 0, "The `number` of the pull request that is checked out")
+	return cmd
+}
+
+func runStepPrepare(ctx context.Context, a *app, job lane.Job, task lane.Task, pull int) error {
+	checkout, err := origin.Open(ctx, "")
+	if err != nil {
+		return err
+	}
+	repo, ok := checkout.Origin()
+	if !ok {
+		return exit.Failed.Errorf("there is no origin here").Hint("check the repository out first")
+	}
+	client, err := github.Connect(repo.Host, github.Options{Notify: a.io.Notice, Transport: a.transport})
+	if err != nil {
+		return err
+	}
+	if task.Branches, err = lane.FindBranches(ctx, client, repo, pull); err != nil {
+		return err
+	}
+	return job.Prepare(ctx, checkout.Git, task)
+}
+
+func newStepAgentCmd(a *app) *cobra.Command {
+	var secrets []string
+	cmd := &cobra.Command{
+		Use:   "agent -- <command>...",
+		Short: "Run an engine, and check what it prints for secrets",
+		Long: heredoc.Doc(`
+			Run an engine with the prompt on its standard input, and keep its standard output
+			as $RUNNER_TEMP/report.md. If that holds a secret of the environment, keep nothing
+			and exit 3. Its standard error goes to the log, without the lines that hold one.`),
+		Example: examples(`$ gh safe workflow step agent --secret ANTHROPIC_API_KEY -- claude --print`),
+		Args:    withUsage(cobra.MinimumNArgs(1)),
+		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
+			return job.Record(nil, nil, job.RunAgent(ctx, args, secrets, a.io.Err))
+		}),
+	}
+	cmd.Flags().StringArrayVar(&secrets, "secret", nil, "A `variable` that must be set, and is a secret whatever its name")
+	cmd.Flags().SetInterspersed(false)
+	return cmd
+}
+
+func newStepRelayCmd(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "relay <command>...",
+		Short: "Run a gh safe command, and pass on how it ended",
+		Long: heredoc.Doc(`
+			Run a gh safe command as it is, and set the output "result" to its error or, with
+			--json url, its link. When "patch apply FILE" fails, also print the command that
+			downloads the run's patch and replays it.`),
+		Example: examples(`$ gh safe workflow step relay gate --trigger @claude`),
+		Args:    withUsage(cobra.MinimumNArgs(1)),
+		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
+			var stdout bytes.Buffer
+			inner, streams := *a, *a.io
+			inner.io, streams.Out = &streams, io.MultiWriter(a.io.Out, &stdout)
+			root := newRootCmd(&inner)
+			root.SetArgs(args)
+			err := root.ExecuteContext(ctx)
+			return job.Record(args, stdout.Bytes(), err)
+		}),
+	}
+	cmd.Flags().SetInterspersed(false)
+	return cmd
+}
+
+func newStepAnswerCmd(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "answer <agent> <report>",
+		Short: "Print the text to post for a run",
+		Long: heredoc.Doc(`
+			Print the text to post for a run: the link or the refusal, then the agent's report,
+			made inert. The variable NEEDS holds toJSON(needs) of the jobs gate, agent and apply.
+
+			Without a gate nobody is waiting, so an empty report or the one word NONE prints
+			nothing.`),
+		Example: examples(`$ gh safe workflow step answer docs report.md > answer.md`),
+		Args:    withUsage(cobra.ExactArgs(2)),
+		RunE: inJob(func(_ context.Context, job lane.Job, args []string) error {
+			needs, err := lane.ParseNeeds(os.Getenv("NEEDS"))
+			if err != nil {
+				return err
+			}
+			answer, err := job.Answer(args[0], needs, args[1])
+			fmt.Fprint(a.io.Out, answer)
+			return err
+		}),
+	}
+}
