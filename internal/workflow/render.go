@@ -21,7 +21,7 @@ var workflowTemplate string
 const step = "gh-safe workflow step "
 
 // A view is what the template sees of an agent. Its methods write the shell
-// scripts, where every value of the manifest goes through [text.Quote].
+// scripts, where every value of the manifest goes through [quote].
 type view struct {
 	manifest.Agent
 	install manifest.Install
@@ -79,10 +79,19 @@ func flag(name string, values ...string) string {
 	var b strings.Builder
 	for _, value := range values {
 		if value != "" {
-			fmt.Fprintf(&b, " --%s %s", name, text.Quote(value))
+			fmt.Fprintf(&b, " --%s %s", name, quote(value))
 		}
 	}
 	return b.String()
+}
+
+// quote escapes what would expand, since shellcheck takes that for a mistake
+// between single quotes.
+func quote(value string) string {
+	if !strings.ContainsAny(value, "$`\\") {
+		return text.Quote(value)
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(value) + `"`
 }
 
 func (v view) Header() string { return header(v.Name) }
