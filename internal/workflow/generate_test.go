@@ -66,3 +66,15 @@ func TestALongCommandIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheGuidesManifestGenerates(t *testing.T) {
+	guide, err := os.ReadFile("../../docs/lanes.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(string(guide), "```yaml")
+	example, _, _ := strings.Cut(rest, "```")
+	if _, files := generate(t, example); len(files) != 1 {
+		t.Errorf("got %d workflows", len(files))
+	}
+}

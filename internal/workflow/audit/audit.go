@@ -131,7 +131,7 @@ func (r *Report) Err() error {
 func (f Finding) describe(label string, all []Evidence) []string {
 	lines := make([]string, len(all))
 	for i, e := range all {
-		where := e.Place.String()
+		where := e.String()
 		if e.File == f.File {
 			where = fmt.Sprintf("line %d", e.Line)
 		}

@@ -97,6 +97,8 @@ func TestWhatIsNoKey(t *testing.T) {
 		"env:\n  OUT: ${{ steps.secrets.outputs.ANTHROPIC_API_KEY_SET }} ${{ toJSON(needs.secrets) }}",
 		"env:\n  ANTHROPIC_MODEL: ${{ vars.MODEL }}\n  OPENAI_BASE_URL: ${{ secrets.OPENAI_BASE_URL }}",
 		"env:\n  CLAUDE_MAX_TOKENS: ${{ vars.MAX }}\n  MODEL_CACHE_KEY: ${{ steps.hash.outputs.value }}",
+		"env:\n  HAS_OPENAI_KEY: ${{ needs.probe.outputs.found }}\n  MODEL_KEY: ${{ inputs.model }}",
+		"outputs:\n  openai-key: ${{ steps.probe.outputs.found }}",
 		"env:\n  NPM_TOKEN: ${{ secrets.NPM_TOKEN }}\n  STRIPE_API_KEY: ${{ secrets.STRIPE_API_KEY }}",
 		"env:\n  GH_TOKEN: ${{ secrets.CLAUDE_GITHUB_TOKEN }}",
 		"strategy: {matrix: {stage: [live]}}\nenv:\n  K: ${{ secrets[format('DEPLOY_{0}', matrix.stage)] }}",

@@ -72,7 +72,7 @@ func (j *job) holdings() holdings {
 			}
 		case field.Key == "secrets" && field.Value.Text == "inherit":
 			held.add(j.allSecrets(field.Line, "secrets: inherit, to a workflow that cannot be read here"))
-		default:
+		case field.Key != "outputs": // which hand nothing to this job
 			held.add(j.handed(field.Key, field.Value))
 		}
 	}

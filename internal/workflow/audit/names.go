@@ -22,11 +22,12 @@ const (
 // The words that names of secrets, variables and inputs are made of.
 var (
 	modelMakers = []string{
-		"AI", "AIDER", "AMP", "ANTHROPIC", "BEDROCK", "CEREBRAS", "CLAUDE", "CLAUDECODE", "CODEX", "COHERE", "COPILOT",
-		"CURSOR", "DASHSCOPE", "DEEPSEEK", "FIREWORKS", "GEMINI", "GENAI", "GPT", "CHATGPT", "GROK", "GROQ", "KIMI",
-		"LITELLM", "LLM", "MISTRAL", "MODEL", "MOONSHOT", "OPENAI", "OPENCODE", "OPENROUTER", "PERPLEXITY", "QWEN",
-		"TOGETHER", "XAI", "ZAI",
+		"AIDER", "ANTHROPIC", "BEDROCK", "CEREBRAS", "CHATGPT", "CLAUDE", "CLAUDECODE", "CODEX", "COHERE", "COPILOT",
+		"DASHSCOPE", "DEEPSEEK", "FIREWORKS", "GEMINI", "GENAI", "GPT", "GROK", "GROQ", "KIMI", "LITELLM", "LLM", "MISTRAL",
+		"MOONSHOT", "OPENAI", "OPENCODE", "OPENROUTER", "PERPLEXITY", "QWEN", "XAI", "ZAI",
 	}
+	// These mean a model only in the name of an API key.
+	commonWords = []string{"AI", "AMP", "CURSOR", "MODEL", "TOGETHER"}
 	// Their credentials are named like GitHub's, and cannot write to it.
 	otherServices = []string{
 		"ADO", "AIRTABLE", "ASANA", "ATLASSIAN", "AZDO", "AZURE", "BITBUCKET", "DEVOPS", "DISCORD", "DOCKER", "DOCKERHUB",
@@ -34,11 +35,14 @@ var (
 	}
 	// A token that is named with these words alone is GitHub's.
 	repositoryRoles = []string{
-		"ACCESS", "ACTIONS", "ADMIN", "AUTOMATION", "BOT", "GIT", "MERGE", "ORG", "PERSONAL", "PR", "PUSH", "RELEASE",
-		"REPO", "TOKEN", "WORKFLOW", "WRITE", "X",
+		"ACCESS", "ACTIONS", "ADMIN", "APP", "AUTOMATION", "BOT", "GIT", "INSTALLATION", "MERGE", "ORG", "PERSONAL", "PR",
+		"PUSH", "RELEASE", "REPO", "TOKEN", "WORKFLOW", "WRITE", "X",
 	}
-	// A name that ends in one of these is a setting, not the credential.
-	settings = []string{"ENABLED", "FILE", "HEADER", "ID", "LIMIT", "NAME", "PATH", "PREFIX", "URL"}
+	// A name with one of these is about a credential, and is not one.
+	aboutOne = []string{
+		"BUDGET", "CACHE", "COUNT", "ENABLED", "FILE", "HAS", "HEADER", "ID", "LIMIT", "MAX", "NAME", "PATH", "PREFIX",
+		"PRESENT", "SET", "URL", "USAGE",
+	}
 )
 
 type words []string
@@ -56,13 +60,14 @@ func (w words) has(wanted ...string) bool {
 func kindOf(name string) kind {
 	w := wordsOf(name)
 	switch {
-	case len(w) == 0 || w[len(w)-1:].has(settings...) || w.has("CACHE"):
+	case w.has(aboutOne...):
 		return other
 	case slices.Contains(secret.ModelKeys, strings.Join(w, "_")), isCopilotToken(name):
 		return modelKey
 	case namesWriteToken(w):
 		return writeToken
 	case w.has(modelMakers...) && w.has("KEY", "APIKEY", "TOKEN", "SECRET", "CREDENTIALS", "AUTH") && !w.has(otherServices...),
+		w.has(commonWords...) && (w.has("APIKEY") || w.has("API") && w.has("KEY", "TOKEN")),
 		w.has("OPENAI", "ANTHROPIC") && (len(w) == 1 || w.has("KEY", "APIKEY", "TOKEN")):
 		return modelKey
 	}

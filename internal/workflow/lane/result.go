@@ -85,10 +85,11 @@ func (j Job) replay(args []string) string {
 	if i := slices.Index(flags, "--json"); i >= 0 {
 		flags = slices.Delete(flags, i, min(i+2, len(flags))) // a person reads it there
 	}
+	words := []string{line}
 	for _, flag := range flags {
-		line += " " + text.Quote(flag)
+		words = append(words, text.Quote(flag))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func (r result) replayText() string {

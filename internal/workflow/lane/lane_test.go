@@ -1,0 +1,102 @@
+package lane
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/secret"
+)
+
+func testJob(t *testing.T) Job {
+	t.Helper()
+	dir := t.TempDir()
+	return Job{
+		Server: "https://github.com", Repository: "acme/widgets", RunID: "42",
+		temp: dir, output: filepath.Join(dir, "output"), summary: filepath.Join(dir, "summary"),
+	}
+}
+
+func ended(state string, r result) *need {
+	n := &need{Result: state}
+	if r != (result{}) {
+		encoded, _ := json.Marshal(r)
+		n.Outputs.Result = string(encoded)
+	}
+	return n
+}
+
+// These are the endings that a scripted run does not reach.
+func TestACommenterIsAlwaysAnswered(t *testing.T) {
+	gate, done := ended("success", result{}), ended("success", result{})
+	gate.Outputs.Mode = "write"
+	for want, needs := range map[string]Needs{
+		"did not start. The run's log":                     {ended("failure", result{}), ended("skipped", result{}), nil},
+		"nothing was changed. Its job was cancelled":       {gate, ended("cancelled", result{}), nil},
+		"may not have been applied. Its job was cancelled": {gate, done, ended("cancelled", result{})},
+		"may not have been applied. The run's log":         {gate, done, ended("failure", result{})},
+		"sent, but is not confirmed":                       {gate, done, ended("failure", result{Code: exit.Unconfirmed, Problem: "502"})},
+		"````\na ``` b\n````":                              {gate, done, ended("failure", result{Code: exit.Refused, Problem: "a ``` b"})},
+		"There is no answer from the agent":                {gate, done, done},
+	} {
+		j := testJob(t)
+		if got, err := j.Answer("claude", needs, filepath.Join(j.temp, "missing")); err != nil || !strings.Contains(got, want) {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
+
+func TestTheReportCannotHideTheLink(t *testing.T) {
+	j := testJob(t)
+	report := filepath.Join(j.temp, ReportFile)
+	if err := os.WriteFile(report, []byte("<!-- \xff"+strings.Repeat("word ", maxReport)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	gate := ended("success", result{})
+	gate.Outputs.Mode = "write"
+	const link = "https://github.com/acme/widgets/pull/8"
+	got, err := j.Answer("claude", Needs{gate, ended("success", result{}), ended("success", result{URL: link})}, report)
+	if err != nil || !strings.Contains(got[:200], link) || strings.Contains(got, "<!--") || len(got) > 1<<20 {
+		t.Errorf("got %d bytes, %v: %.300q", len(got), err, got)
+	}
+}
+
+func TestARecordIsOneLine(t *testing.T) {
+	j := testJob(t)
+	failure := exit.Refused.Errorf("a conflict").List("a\nmode=write", strings.Repeat("é", maxProblem))
+	err := j.Record([]string{"patch", "apply", "/tmp/x", "--allow-path", "a b/*", "--json", "url"}, nil, failure)
+	if exit.CodeOf(err) != exit.Refused {
+		t.Errorf("got %v", err)
+	}
+	output, _ := os.ReadFile(j.output)
+	if strings.Count(string(output), "\n") != 1 || len(output) > 2*maxProblem ||
+		!strings.Contains(string(output), `gh safe patch apply run-42/change.patch --allow-path 'a b/*'"`) {
+		t.Errorf("got %s", output)
+	}
+}
+
+func TestTheLogHoldsNoSecretHoweverItIsWritten(t *testing.T) {
+	const key = "made-up-key-0123456789"
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := rapid.SliceOf(rapid.SampledFrom([]string{key, "\n", "\r", "::stop-commands::x", "##[error]", "text"})).Draw(t, "pieces")
+		var log strings.Builder
+		w := &logWriter{to: &log, secrets: secret.Set{{Name: "KEY", Value: key}}}
+		for rest := strings.Join(pieces, ""); rest != ""; {
+			n := rapid.IntRange(1, len(rest)).Draw(t, "n")
+			fmt.Fprint(w, rest[:n])
+			rest = rest[n:]
+		}
+		w.flush()
+		for line := range strings.Lines(log.String()) {
+			if !strings.HasPrefix(line, "| ") || strings.Contains(line, key) || strings.Contains(line, "##[") || strings.Contains(line, "\r") {
+				t.Fatalf("the log has %q", line)
+			}
+		}
+	})
+}
