@@ -21,5 +21,8 @@ func newGuardCmd(a *app) *cobra.Command {
 			$ gh safe guard explain 'gh pr comment 7 -b hi >/dev/null'`),
 	},
 		newGuardHookCmd(a),
+		newGuardInstallCmd(a),
+		newGuardUninstallCmd(a),
+		newGuardDoctorCmd(a),
 	)
 }

@@ -116,3 +116,30 @@ func (c choice[T]) words() []string {
 	}
 	return words
 }
+
+// A choices is a flag that takes some of a few words, repeated or with commas.
+type choices[T ~string] struct {
+	values  *[]T
+	allowed []T
+}
+
+// addChoicesFlag adds a flag that collects its words in values.
+func addChoicesFlag[T ~string](cmd *cobra.Command, values *[]T, name, usage string, allowed ...T) {
+	words := choice[T]{allowed: allowed}.words()
+	cmd.Flags().Var(choices[T]{values, allowed}, name, usage+": {"+strings.Join(words, "|")+"}")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c choices[T]) Type() string   { return "strings" }
+func (c choices[T]) String() string { return strings.Join(choice[T]{allowed: *c.values}.words(), ",") }
+
+func (c choices[T]) Set(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		var value T
+		if err := (choice[T]{&value, c.allowed}).Set(strings.TrimSpace(word)); err != nil {
+			return err
+		}
+		*c.values = append(*c.values, value)
+	}
+	return nil
+}

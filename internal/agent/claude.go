@@ -47,7 +47,7 @@ func claudeDir(m Machine) string { return m.configDir("CLAUDE_CONFIG_DIR", ".cla
 func claudeEntry(line string) Entry {
 	return Entry{
 		Matcher: "Bash|PowerShell|Monitor|mcp__.*",
-		Hooks:   []Entry{{Type: "command", Command: line, Timeout: timeout}},
+		Hooks:   []Entry{{Type: "command", Command: line, Timeout: Timeout}},
 	}
 }
 

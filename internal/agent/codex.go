@@ -29,7 +29,7 @@ func codex() Agent {
 			if h.Windows {
 				line = h.plain(Codex) // the shell may be cmd, which has no ;
 			}
-			return Entry{Matcher: "^(Bash|mcp__.*)$", Hooks: []Entry{{Type: "command", Command: line, Timeout: timeout}}}
+			return Entry{Matcher: "^(Bash|mcp__.*)$", Hooks: []Entry{{Type: "command", Command: line, Timeout: Timeout}}}
 		},
 		Obstacles: codexObstacles,
 

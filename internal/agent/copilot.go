@@ -20,7 +20,7 @@ func copilot() Agent {
 		Files:     copilotFiles,
 		Entry: func(h Hook) Entry {
 			// An MCP tool is called SERVER-TOOL.
-			e := Entry{Type: "command", Matcher: "bash|powershell|.+-.+", TimeoutSec: timeout}
+			e := Entry{Type: "command", Matcher: "bash|powershell|.+-.+", TimeoutSec: Timeout}
 			if h.Windows {
 				e.PowerShell = h.orExit(Copilot, carry)
 			} else {

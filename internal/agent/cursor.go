@@ -32,7 +32,7 @@ func cursor() Agent {
 			if h.Windows {
 				line = h.plain(Cursor) // Cursor's own script around it drops the status
 			}
-			return Entry{Matcher: cursorShell + "|MCP:.*", Command: line, Timeout: timeout}
+			return Entry{Matcher: cursorShell + "|MCP:.*", Command: line, Timeout: Timeout}
 		},
 		Obstacles: func(context.Context, Machine, Position) []Obstacle { return nil },
 

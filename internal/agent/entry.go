@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,8 +16,8 @@ import (
 	"gh-safe/internal/text"
 )
 
-// timeout is in seconds. The hook needs milliseconds; a cold PowerShell does not.
-const timeout = 10
+// Timeout is in seconds. The hook needs milliseconds; a cold PowerShell does not.
+const Timeout = 10
 
 // An Entry is an element of an event's list in any agent's settings: a
 // handler, or a group of them under one matcher.
@@ -32,9 +33,12 @@ type Entry struct {
 	Hooks      []Entry `json:"hooks,omitempty"`
 }
 
+// IsGroup reports whether e holds handlers, rather than being one.
+func (e Entry) IsGroup() bool { return len(e.Hooks) > 0 }
+
 // Handler returns the part of e that holds the command line.
 func (e Entry) Handler() Entry {
-	if len(e.Hooks) > 0 {
+	if e.IsGroup() {
 		return e.Hooks[0]
 	}
 	return e
@@ -42,6 +46,17 @@ func (e Entry) Handler() Entry {
 
 // Line returns a handler's command line.
 func (e Entry) Line() string { return cmp.Or(e.Command, e.Bash, e.PowerShell) }
+
+// LineKey returns the name of the member that holds a handler's command line.
+func (e Entry) LineKey() string {
+	switch {
+	case e.Bash != "":
+		return "bash"
+	case e.PowerShell != "":
+		return "powershell"
+	}
+	return "command"
+}
 
 // A Hook is the guard as it is to be started.
 type Hook struct {
@@ -68,7 +83,8 @@ func (h Hook) plain(name Name) string {
 func (h Hook) arguments(name Name) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, " guard hook --agent %s", name)
-	for _, rule := range h.Skip {
+	// One spelling for one set of rules, or Codex would ask for trust again.
+	for _, rule := range slices.Compact(slices.Sorted(slices.Values(h.Skip))) {
 		fmt.Fprintf(&b, " --skip %s", rule) // to PowerShell, a,b is an array
 	}
 	return b.String()
@@ -123,6 +139,9 @@ func quoteWindows(path string) string {
 // agent, and which rules it skips. Other tools have a "guard hook" too, so the
 // program must be called gh-safe, or be the one that h starts.
 func (a Agent) Recognise(line string, h Hook) (skip []guard.Rule, ok bool) {
+	if !strings.Contains(line, " guard hook ") {
+		return nil, false
+	}
 	const word = `(?:[^\s'"\\;&|]|\\.|'[^']*'|"[^"]*")+`
 	shape := regexp.MustCompile(`^(?:\{ )?(` + word + `|` + regexp.QuoteMeta(findProgram) + `) guard hook --agent ` + string(a.Name) +
 		`((?: --skip [\w,-]+)*)(?:(?: \|\||;) exit \d)?(?:; \})?$`)

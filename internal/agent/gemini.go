@@ -27,7 +27,7 @@ func gemini() Agent {
 		Entry: func(h Hook) Entry {
 			return Entry{
 				Matcher: "^(" + geminiShell + "|mcp_.*)$",
-				Hooks:   []Entry{{Name: geminiHookName, Type: "command", Command: h.orExit(Gemini, carry), Timeout: timeout * 1000}},
+				Hooks:   []Entry{{Name: geminiHookName, Type: "command", Command: h.orExit(Gemini, carry), Timeout: Timeout * 1000}},
 			}
 		},
 		Obstacles: geminiObstacles,

@@ -1,0 +1,121 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/cli/go-gh/v2/pkg/tableprinter"
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/agent"
+	"gh-safe/internal/exit"
+	"gh-safe/internal/guard"
+	"gh-safe/internal/install"
+	"gh-safe/internal/ui"
+	"gh-safe/internal/version"
+)
+
+type guardInstallOptions struct {
+	agents       []agent.Name
+	skip         []guard.Rule
+	instructions string
+	plugin       string
+	dryRun       bool
+}
+
+func newGuardInstallCmd(a *app) *cobra.Command {
+	var opts guardInstallOptions
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Register the guard with your agents",
+		Long: heredoc.Doc(`
+			Register the guard with your agents: by default, each one that has a
+			settings directory.
+
+			After a self-test, this adds the hook to the agent's user-level settings, and
+			a marked block to its instruction file with the three rules, a review loop and
+			the staging rule. All else in those files stays byte for byte, and each one
+			that was there is first copied to FILE.gh-safe.bak. If a file does not parse,
+			none is changed.
+
+			Running it again brings both up to date, in place. The hook then skips exactly
+			the rules that this run's --skip names.
+
+			--instructions writes the block into one file and does nothing else. --plugin
+			writes the hook as a Claude Code plugin with no path of yours in it, for a
+			team to share.`),
+		Example: examples(`
+			$ gh safe guard install
+			$ gh safe guard install --agent claude,codex --skip blanket-add --dry-run
+			$ gh safe guard install --instructions AGENTS.md
+			$ gh safe guard install --plugin plugins/gh-safe-guard`),
+		Args: withUsage(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			plan, err := planGuardInstall(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return carryOut(a.io, plan, opts.dryRun)
+		},
+	}
+	addChoicesFlag(cmd, &opts.agents, "agent", "Install for these agents", agent.Names()...)
+	addChoicesFlag(cmd, &opts.skip, "skip", "Turn off these rules", guard.Rules()...)
+	cmd.Flags().StringVar(&opts.instructions, "instructions", "", "Write only the instruction block, into `file`")
+	cmd.Flags().StringVar(&opts.plugin, "plugin", "", "Write only a Claude Code plugin, into `directory`")
+	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "Show what would change, and change nothing")
+	cmd.MarkFlagsMutuallyExclusive("agent", "instructions", "plugin")
+	cmd.MarkFlagsMutuallyExclusive("skip", "instructions")
+	return cmd
+}
+
+func planGuardInstall(ctx context.Context, opts guardInstallOptions) (*install.Plan, error) {
+	if opts.instructions != "" {
+		return install.AddInstructions(opts.instructions)
+	}
+	if err := guard.SelfTest(ctx); err != nil {
+		return nil, exit.Failed.Errorf("the guard failed its self-test, so nothing was installed: %w", err).
+			Hint("see: gh safe guard selftest")
+	}
+	if opts.plugin != "" {
+		return install.Plugin(opts.plugin, version.String(), opts.skip...)
+	}
+	in, err := install.New()
+	if err != nil {
+		return nil, err
+	}
+	return in.Install(in.Agents(opts.agents...), opts.skip...)
+}
+
+// carryOut applies a plan, unless this is a dry run, and prints its steps.
+func carryOut(io *ui.IO, plan *install.Plan, dryRun bool) error {
+	if !dryRun {
+		if err := plan.Apply(); err != nil {
+			return err
+		}
+	}
+	table := io.Table()
+	for _, step := range plan.Steps {
+		outcome, paint := string(step.Outcome), io.Green
+		switch {
+		case step.Outcome == install.Unchanged:
+			paint = io.Faint
+		case dryRun:
+			outcome, paint = "would be "+outcome, io.Yellow
+		}
+		if step.Agent != "" {
+			table.AddField(step.Agent)
+		}
+		table.AddField(string(step.Part))
+		table.AddField(outcome, tableprinter.WithColor(paint))
+		table.AddField(step.Path, tableprinter.WithTruncate(nil))
+		table.EndRow()
+	}
+	if err := table.Render(); err != nil || dryRun {
+		return err
+	}
+	for _, step := range plan.NextSteps {
+		fmt.Fprintln(io.Out, io.Bold("next:"), step)
+	}
+	return nil
+}
