@@ -87,7 +87,7 @@ func defuseAt(line string, i int, w word) string {
 		acts = !isEmail && rest != "" && rest[0] > ' ' && rest[0] < utf8.RuneSelf
 	case "<":
 		isLink := strings.HasPrefix(rest, "https://") || strings.HasPrefix(rest, "http://")
-		acts = !isLink && rest != "" && (isLetter(rune(rest[0])) || strings.Contains("/!?", rest[:1]))
+		acts = !isLink && rest != "" && (isLetter(rune(rest[0])) || strings.ContainsAny(rest[:1], "/!?"))
 	case "!":
 		acts = strings.HasPrefix(rest, "[")
 	case "]":
@@ -144,7 +144,7 @@ func defuseKeywords(s string) string {
 func leadsToReference(s string) bool {
 	const longestReference = 512
 	start := strings.IndexFunc(s, isAlphanumeric)
-	if start < 1 || start == 1 && strings.Contains("/-._", s[:1]) {
+	if start < 1 || start == 1 && strings.ContainsAny(s[:1], "/-._") {
 		return false // the keyword is part of a name
 	}
 	word := s[start-1 : min(len(s), start+longestReference)]

@@ -96,7 +96,7 @@ var (
 	tag        = regexp.MustCompile(`<[^>]*>`)
 	plainTag   = regexp.MustCompile(`^</?(p|a|em|strong|del|pre|ul|ol|li|h\d|hr|br|blockquote|table|thead|tbody|tr|th|td|input)\b`)
 	mention    = regexp.MustCompile(`(?i)(^|[^a-z0-9])@[a-z0-9]`)
-	closes     = regexp.MustCompile(`(?i)\b(close[sd]?|fix(e[sd])?|resolve[sd]?)\b:?\s*(#|GH-|\w+/\w+#|https://github.com/\w+/\w+/issues/)\d`)
+	closes     = regexp.MustCompile(`(?i)\b(close[sd]?|fix(e[sd])?|resolve[sd]?)\b:?\s*(#|GH-|\w+/\w+#|https://github\.com/\w+/\w+/issues/)\d`)
 	rawTrigger = regexp.MustCompile(`(?im)@claude|^\s*/[a-z]+(\s|$)`)
 )
 
