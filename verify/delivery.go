@@ -117,7 +117,12 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 		return nil, err
 	}
 	d.pace.started(group, time.Now())
-	results := d.client.Mutate(ctx, mutations...)
+	var results []github.Result
+	if send := group[0].send; send != nil {
+		results = []github.Result{send(ctx)}
+	} else {
+		results = d.client.Mutate(ctx, mutations...)
+	}
 
 	var limit *github.RateLimit
 	d.outages++

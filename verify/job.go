@@ -29,6 +29,10 @@ type write struct {
 	after    *write // is sent only once that one is known to be published
 	post     *post  // for text, which GitHub would gladly take twice
 
+	// send, if not nil, takes the place of sending the mutation, as for a push.
+	// Such a write travels alone.
+	send func(context.Context) github.Result
+
 	published bool      // GitHub's response says that others can see it
 	lookUntil time.Time // until then, not seeing it proves nothing
 	err       error     // why it failed

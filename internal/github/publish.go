@@ -1,0 +1,100 @@
+package github
+
+import (
+	"context"
+	"slices"
+)
+
+// A Branch is a captured branch, which need not exist yet.
+type Branch struct {
+	Repo  Repository
+	Name  string
+	Tip   string  // empty if there is no such branch
+	Pulls []Offer // the open ones from this branch, then the latest others
+}
+
+// An Offer is a pull request from a [Branch] into its own repository.
+type Offer struct {
+	Number      int
+	URL         string
+	Title, Body string
+	State       string // OPEN, CLOSED or MERGED
+	BaseBranch  string
+	HeadOID     string
+
+	id string
+}
+
+// IsOpen reports whether the pull request is neither closed nor merged.
+func (o Offer) IsOpen() bool { return o.State == "OPEN" }
+
+const offersQuery document = `
+query Offers($owner: String!, $name: String!, $branch: String!, $ref: String!) {
+  repository(owner: $owner, name: $name) {
+    ref(qualifiedName: $ref) { target { oid } }
+    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { nodes { ...offer } }
+    ended: pullRequests(headRefName: $branch, states: [CLOSED, MERGED], first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...offer } }
+  }
+}
+fragment offer on PullRequest { id number url title body state baseRefName headRefName headRefOid isCrossRepository }`
+
+type offerNode struct {
+	ID, URL, Title, Body, State          string
+	BaseRefName, HeadRefName, HeadRefOID string
+	Number                               int
+	IsCrossRepository                    bool
+}
+
+// Branch captures a branch of repo with its pull requests.
+func (c *Client) Branch(ctx context.Context, repo Repository, name string) (*Branch, error) {
+	data, err := query[struct {
+		Repository *struct {
+			Ref         refNode
+			Open, Ended page[offerNode]
+		}
+	}](ctx, c, offersQuery, struct {
+		branchVariables
+		Ref string `json:"ref"`
+	}{branchVariables{repositoryVariables: named(repo.Repo), Branch: name}, "refs/heads/" + name})
+	if err != nil || data.Repository == nil {
+		return nil, missing(repo.Repo, err)
+	}
+	b := &Branch{Repo: repo, Name: name, Tip: data.Repository.Ref.Target.OID}
+	for _, n := range slices.Concat(data.Repository.Open.Nodes, data.Repository.Ended.Nodes) {
+		// Anyone can give a fork's branch this name.
+		if !n.IsCrossRepository && n.HeadRefName == name {
+			b.Pulls = append(b.Pulls, Offer{n.Number, n.URL, n.Title, n.Body, n.State, n.BaseRefName, n.HeadRefOID, n.ID})
+		}
+	}
+	return b, nil
+}
+
+const offerSelection = `pullRequest { number url }`
+
+// OpenPull returns the mutation that proposes b for the branch base.
+func (b *Branch) OpenPull(base, title, body string) Mutation {
+	return newMutation("createPullRequest", offerSelection, struct {
+		RepositoryID string `json:"repositoryId"`
+		Base         string `json:"baseRefName"`
+		Head         string `json:"headRefName"`
+		Title        string `json:"title"`
+		Body         string `json:"body"`
+	}{b.Repo.id, base, b.Name, title, body})
+}
+
+// Reword returns the mutation that replaces the title and the body.
+func (o Offer) Reword(title, body string) Mutation {
+	return newMutation("updatePullRequest", offerSelection, struct {
+		PullRequestID string `json:"pullRequestId"`
+		Title         string `json:"title"`
+		Body          string `json:"body"`
+	}{o.id, title, body})
+}
+
+// Site returns the start of the URLs of the client's host.
+func (c *Client) Site() string {
+	if c.host == "github.localhost" {
+		return "http://" + c.host
+	}
+	return "https://" + c.host
+}

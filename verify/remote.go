@@ -1,0 +1,173 @@
+package verify
+
+// The API says where to write, but git does the writing, and git has its own
+// idea of where a remote leads. This file makes the two agree.
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cli/go-gh/v2/pkg/config"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/git"
+	"gh-safe/internal/github"
+	"gh-safe/origin"
+)
+
+// Push is the action of moving a branch.
+const Push Action = "push"
+
+// isCalled reports whether name is f's repository, now or before a rename.
+func (f *Found) isCalled(ctx context.Context, name origin.Repo) bool {
+	if name.Is(f.Repo.Repo) || name.Is(f.named) {
+		return true
+	}
+	if name.Host != f.Repo.Host {
+		return false
+	}
+	live, err := f.Client.Repository(ctx, name)
+	return err == nil && live.Is(f.Repo.Repo)
+}
+
+// remote returns a way from g to f's repository, and to nowhere else.
+func (s *Session) remote(ctx context.Context, f *Found, g git.Runner) (git.Remote, error) {
+	settings := s.Checkout.Config
+	g = g.WithToken(settings, f.Client.Site(), f.Client.Token().Value)
+	urls, pushURLs := []string{f.cloneURL()}, []string(nil)
+	ours, _ := s.Checkout.Origin()
+	isOrigin := f.isCalled(ctx, ours)
+	if isOrigin {
+		urls, pushURLs = settings.All("remote.origin.url"), settings.All("remote.origin.pushurl")
+	}
+
+	// Git pushes to all of a remote's URLs, so a remote is made up that has one.
+	name := "gh-safe-" + strings.ToLower(rand.Text())
+	fetchURL := git.Setting{Key: "remote." + name + ".url", Value: urls[0]}
+	candidates := []git.Config{{fetchURL}}
+	if len(pushURLs) > 0 {
+		candidates = nil
+	}
+	for _, url := range pushURLs {
+		candidates = append(candidates, git.Config{fetchURL, {Key: "remote." + name + ".pushurl", Value: url}})
+	}
+
+	refusal := exit.Refused.Errorf("git's settings would send the push to another place than %s", f.Repo.Repo)
+	for _, candidate := range candidates {
+		view := origin.New(g, slices.Concat(settings, candidate))
+		source, _ := view.Remote(name)
+		targets := view.PushTargets(name)
+		if len(targets) != 1 || !f.isCalled(ctx, targets[0]) || !f.isCalled(ctx, source) {
+			for _, target := range targets {
+				refusal.List(target.String())
+			}
+			continue
+		}
+		inCheckout := isOrigin && g.Dir == s.Checkout.Git.Dir
+		if inCheckout && len(urls) == 1 && len(candidates) == 1 {
+			return git.Remote{Git: g, Name: "origin"}, nil // as the user's hooks know it
+		}
+		if inCheckout {
+			candidate = append(candidate, git.Setting{Key: "remote." + name + ".fetch", Value: "+refs/heads/*:refs/remotes/origin/*"})
+		}
+		return git.Remote{Git: g.With(candidate...), Name: name}, nil
+	}
+	return git.Remote{}, refusal.Hint("see them with: git config --get-regexp 'pushurl|insteadof'")
+}
+
+func (f *Found) webURL() string { return f.Client.Site() + "/" + f.Repo.FullName() }
+
+// cloneURL is the URL that gh would clone from.
+func (f *Found) cloneURL() string {
+	if cfg, err := config.Read(nil); err == nil {
+		protocol, err := cfg.Get([]string{"hosts", f.Repo.Host, "git_protocol"})
+		if err != nil {
+			protocol, _ = cfg.Get([]string{"git_protocol"})
+		}
+		if protocol == "ssh" {
+			return fmt.Sprintf("git@%s:%s.git", f.Repo.Host, f.Repo.FullName())
+		}
+	}
+	return f.webURL() + ".git"
+}
+
+// explainGit adds the next step to a failure to talk to the remote.
+func explainGit(err error) error {
+	switch _, fromGit := errors.AsType[*git.Error](err); {
+	case !fromGit:
+		return err
+	case git.IsUnauthorized(err):
+		return gitFailure(exit.Auth, "GitHub does not accept git's credentials", err).
+			Hint("a person checks `gh auth status`, or the ssh key if the remote uses one")
+	case git.IsForbidden(err):
+		return gitFailure(exit.Failed, "GitHub denied git access", err).
+			Hint("pushing takes write access; an App, a fine-grained token or an Actions job needs contents: write")
+	}
+	return gitFailure(exit.Failed, "git cannot reach the repository", err).Hint("check the connection, then run the command again")
+}
+
+// gitFailure puts git's many lines under one of ours.
+func gitFailure(code exit.Code, problem string, err error) *exit.Error {
+	e := code.Errorf("%s", problem)
+	if failure, ok := errors.AsType[*git.Error](err); ok {
+		e.List(strings.FieldsFunc(failure.Stderr, func(r rune) bool { return r == '\n' || r == '\r' })...)
+	}
+	return e
+}
+
+// pushing returns the write that makes the update.
+func (f *Found) pushing(remote git.Remote, u git.Update) *write {
+	w := f.newWrite(Push, u.Branch, github.Mutation{})
+	w.send = func(ctx context.Context) github.Result {
+		report, err := remote.Push(ctx, u)
+		result := github.Result{Published: err == nil, Err: explainPush(report, err)}
+		if report.Status != "" {
+			result.Response, _ = json.Marshal(struct { // plain strings
+				Push git.PushReport `json:"push"`
+			}{report})
+		}
+		return result
+	}
+	return w
+}
+
+// explainPush tells a push that is known to have failed from one that may have
+// landed.
+func explainPush(report git.PushReport, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case strings.HasPrefix(report.Status, "[rejected]"):
+		return exit.Refused.Errorf("%s was moved or deleted just before the push", report.Branch).
+			Hint("nothing was pushed; look at the branch, then run the command again")
+	case strings.HasPrefix(report.Status, "[remote rejected]"):
+		failure := gitFailure(exit.Failed, "GitHub rejected the push "+strings.TrimPrefix(report.Status, "[remote rejected] "), err)
+		if strings.Contains(report.Status, "workflow") {
+			return failure.Hint("this token cannot change .github/workflows; a person can, after: gh auth refresh --scopes workflow")
+		}
+		return failure.Hint("nothing was pushed; check the repository's rules for %s", report.Branch)
+	case git.IsUnauthorized(err), git.IsForbidden(err), git.IsUnreached(err):
+		return explainGit(err)
+	case report.Status == "" && git.Says(err, "failed to push some refs") && !git.Says(err, "RPC failed", "hung up", "unexpected disconnect", "protocol error"):
+		return gitFailure(exit.Failed, "the pre-push hook stopped the push", err).Hint("put right what it reports, then run the command again")
+	}
+	return github.NewOutage(err)
+}
+
+func (f *Found) commitURL(commit string) string { return f.webURL() + "/commit/" + commit }
+
+// lookForPush returns a job's look for its one push.
+func (f *Found) lookForPush(u git.Update) func(context.Context, []*write) error {
+	return func(ctx context.Context, writes []*write) error {
+		fresh, err := f.Client.Branch(ctx, f.Repo, u.Branch)
+		if err == nil && fresh.Tip == u.To {
+			writes[0].confirm(f.commitURL(u.To))
+		}
+		return err
+	}
+}
