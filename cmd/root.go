@@ -88,12 +88,12 @@ func newRootCmd(a *app) *cobra.Command {
 
 	addGroup(root, "Verified writes",
 		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
-		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a),
+		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
 	)
 
 	addGroup(root, "Guard", newGuardCmd(a))
 
-	addGroup(root, "Lanes", newWorkflowCmd(a))
+	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
 
 	return root
 }
