@@ -24,5 +24,7 @@ func newGuardCmd(a *app) *cobra.Command {
 		newGuardInstallCmd(a),
 		newGuardUninstallCmd(a),
 		newGuardDoctorCmd(a),
+		newGuardExplainCmd(a),
+		newGuardSelftestCmd(a),
 	)
 }

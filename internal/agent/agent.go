@@ -108,6 +108,15 @@ func ThisMachine() Machine {
 	return m
 }
 
+// HookFiles lists the user's files that hold the agents' hooks.
+func (m Machine) HookFiles() []string {
+	var files []string
+	for _, a := range All() {
+		files = append(files, a.Files(m).Settings)
+	}
+	return files
+}
+
 // Windows reports whether shell commands are PowerShell unless said otherwise.
 func (m Machine) Windows() bool { return m.OS == "windows" }
 

@@ -80,6 +80,7 @@ func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call
 	call := a.read(m, p)
 	call.Project = cmp.Or(m.Getenv("CLAUDE_PROJECT_DIR"), call.Project, p.Dir, m.Dir)
 	call.Dir = within(cmp.Or(p.Dir, call.Project), call.Dir)
+	call.HookFiles = m.HookFiles
 	if a.hasSandbox != nil {
 		call.Sandboxed = func() bool { return a.hasSandbox(ctx, m, p, call.Project) }
 	}

@@ -1,15 +1,26 @@
 // Package guard judges what an agent is about to run.
+//
+// Three things are kept apart: package shell works out what would run, package
+// effect says what that means, and the rules here, one to a file, say which
+// effects are mistakes. A value that cannot be known breaks no rule. Nothing is
+// executed, and no network is used.
 package guard
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
-	"mvdan.cc/sh/v3/syntax"
+	"gh-safe/internal/effect"
+	"gh-safe/internal/powershell"
+	"gh-safe/internal/shell"
+	"gh-safe/internal/text"
+	"gh-safe/origin"
 )
 
 // A Rule is one kind of mistake.
@@ -25,9 +36,26 @@ const (
 	BlanketAdd       Rule = "blanket-add"
 )
 
+// A rule has a check, which returns the problem with an effect or nil, and
+// samples for the self-test.
+type rule struct {
+	name           Rule
+	check          func(*scene, effect.Effect) *Denial
+	denies, allows string
+}
+
+// rules lists the gravest first.
+func rules() []rule {
+	return []rule{selfGrant(), crossOrigin(), literalID(), bypass(), suppressedOutput(), blanketAdd()}
+}
+
 // Rules lists every rule.
 func Rules() []Rule {
-	return []Rule{SelfGrant, CrossOrigin, LiteralID, Bypass, SuppressedOutput, BlanketAdd}
+	var names []Rule
+	for _, r := range rules() {
+		names = append(names, r.name)
+	}
+	return names
 }
 
 // A Call is a shell command or an MCP tool call that an agent wants to make.
@@ -38,9 +66,20 @@ type Call struct {
 	Tool      string // an MCP tool, as any of the agents spells it
 	Arguments json.RawMessage
 
-	Dir       string      // where it runs
-	Project   string      // the project's directory; Dir if empty
-	Sandboxed func() bool // asked only when needed; may be nil
+	Dir     string // where it runs
+	Project string // the project's directory; Dir if empty
+
+	// These are asked only when needed, and may be nil.
+	Sandboxed func() bool
+	HookFiles func() []string // the user's files in which agents register the guard
+}
+
+// A scene is what a rule may ask about a call.
+type scene struct {
+	projectDir string
+	project    func() (*origin.Checkout, bool)
+	sandboxed  func() bool
+	hookFiles  func() []string
 }
 
 // A Denial says why a call must not run.
@@ -48,34 +87,105 @@ type Denial struct {
 	Rule    Rule
 	Problem string
 	Hints   []string
+
+	// Also holds the other rules that the call breaks, so that one more try can
+	// mend them all.
+	Also []Denial
+}
+
+func deny(format string, args ...any) *Denial {
+	return &Denial{Problem: text.Excerpt(strings.ReplaceAll(fmt.Sprintf(format, args...), shell.Unknown, "…"), 300)}
+}
+
+func (d *Denial) hint(hints ...string) *Denial {
+	d.Hints = append(d.Hints, hints...)
+	return d
 }
 
 // Reason names the rule and what to do instead.
 func (d Denial) Reason() string {
-	return fmt.Sprintf("gh safe guard (%s): %s\nhint: %s", d.Rule, d.Problem, strings.Join(d.Hints, "\nhint: "))
+	lines := []string{"gh safe guard denied this, and none of it ran."}
+	for _, part := range append([]Denial{d}, d.Also...) {
+		lines = append(lines, string(part.Rule)+": "+part.Problem)
+		for _, hint := range part.Hints {
+			lines = append(lines, "hint: "+hint)
+		}
+	}
+	return text.Printable(strings.Join(lines, "\n"))
 }
 
 // Judge returns the denial of call, or nil if no rule objects.
-func Judge(_ context.Context, call Call, skip ...Rule) *Denial {
-	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(call.Command)) {
-		if err != nil || slices.Contains(skip, SuppressedOutput) {
-			break
-		}
-		run, ok := stmt.Cmd.(*syntax.CallExpr)
-		if !ok || len(run.Args) < 3 || run.Args[0].Lit() != "gh" || run.Args[2].Lit() != "comment" {
-			continue
-		}
-		if slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.RdrOut && r.Word.Lit() == "/dev/null" }) {
-			return &Denial{SuppressedOutput, "this write's output is discarded", []string{"run it without the redirection"}}
-		}
-	}
-	return nil
+func Judge(ctx context.Context, call Call, skip ...Rule) *Denial {
+	return Explain(ctx, call, skip...).Denial
 }
 
-// SelfTest judges built-in samples, and fails if a verdict is wrong.
-func SelfTest(ctx context.Context) error {
-	if Judge(ctx, Call{Command: "gh pr comment 7 -b hi >/dev/null"}) == nil {
-		return errors.New("a write with hidden output was not denied")
+// A Verdict is a judgement with the writes that it rests on.
+type Verdict struct {
+	Denial *Denial
+	Writes []string // such as "gh pr comment to OWNER/REPO", without repeats
+}
+
+// Explain is [Judge] for a person who wants to know why.
+func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
+	// Abs fails only without a current directory, and "" is then as good as any.
+	project, _ := filepath.Abs(cmp.Or(call.Project, call.Dir))
+	dir, _ := filepath.Abs(cmp.Or(call.Dir, project))
+	analysis := effect.New(ctx, project)
+	switch {
+	case call.Tool != "":
+		analysis.Tool(call.Tool, call.Arguments)
+	case call.PowerShell:
+		analysis.Script(powershell.ToShell(call.Command), dir)
+	default:
+		analysis.Script(call.Command, dir)
 	}
-	return nil
+
+	s := &scene{projectDir: project, project: analysis.Project, sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles)}
+	var denials []Denial
+	for _, r := range rules() {
+		if slices.Contains(skip, r.name) {
+			continue
+		}
+		for _, e := range analysis.Effects {
+			if d := r.check(s, e); d != nil {
+				d.Rule = r.name
+				denials = append(denials, *d)
+				break
+			}
+		}
+	}
+
+	verdict := Verdict{Writes: describe(analysis.Effects)}
+	if len(denials) > 0 {
+		verdict.Denial = &denials[0]
+		verdict.Denial.Also = denials[1:]
+	}
+	return verdict
+}
+
+func once[T any](ask func() T) func() T {
+	if ask == nil {
+		return func() (zero T) { return zero }
+	}
+	return sync.OnceValue(ask)
+}
+
+func describe(effects []effect.Effect) []string {
+	var writes []string
+	seen := map[string]bool{}
+	for _, e := range effects {
+		w, ok := e.(effect.Write)
+		if !ok {
+			continue
+		}
+		line, joint := w.Command, " to "
+		for _, t := range w.Targets {
+			t.Owner, t.Name = cmp.Or(t.Owner, "…"), cmp.Or(t.Name, "…")
+			line, joint = line+joint+t.String(), " and "
+		}
+		if !seen[line] {
+			seen[line], writes = true, append(writes, line)
+		}
+	}
+	return writes
 }

@@ -1,0 +1,198 @@
+package effect
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gh-safe/internal/argv"
+	"gh-safe/internal/git"
+	"gh-safe/internal/shell"
+)
+
+// A gitCall is one run of git, after its global options.
+type gitCall struct {
+	*Analysis
+	run   *shell.Command
+	dir   string
+	extra git.Config // from -c and the environment
+}
+
+// here returns the work tree, to change it; view, to read its settings.
+func (g gitCall) here() *place { return g.place(g.dir) }
+func (g gitCall) view() *place { return g.here().with(g.extra) }
+
+func (a *Analysis) git(c *shell.Command) {
+	g := gitCall{Analysis: a, run: c, dir: c.Dir, extra: environmentConfig(c)}
+	if dir, _ := c.Getenv("GIT_DIR"); dir != "" {
+		g.dir = shell.Abs(g.dir, dir)
+	}
+	args := c.Args
+	for range deepestAlias {
+		line := argv.Syntax("C= c= git-dir= work-tree= namespace= config-env= attr-source=").ParseLeading(args)
+		g.applyOptions(line)
+		name, rest := line.Operand(0), line.After(1)
+		if name == "" || line.Has("help", "h", "version", "v") || slices.Contains(rest[:min(1, len(rest))], "--help") || g.builtin(name, rest) {
+			return
+		}
+		checkout := g.view().checkout()
+		if checkout == nil {
+			return
+		}
+		expansion := checkout.Config.Get("alias." + strings.ToLower(name))
+		if script, isShell := strings.CutPrefix(expansion, "!"); isShell {
+			c.Shell(g.here().root, script+` "$@"`, rest)
+			return
+		}
+		if expansion == "" || len(expansion) > longestAlias {
+			return
+		}
+		args = append(shell.Split(expansion), rest...)
+	}
+}
+
+func (g *gitCall) applyOptions(line argv.Line) {
+	for _, flag := range line.Flags[:min(len(line.Flags), mostSettings)] {
+		switch key, value, _ := strings.Cut(flag.Value, "="); flag.Name {
+		case "C", "git-dir":
+			g.dir = shell.Abs(g.dir, flag.Value)
+		case "config-env":
+			value, _ = g.run.Getenv(value)
+			value = cmp.Or(value, shell.Unknown)
+			fallthrough
+		case "c":
+			setting := git.Setting{Key: configKey(key), Value: value}
+			g.extra = append(g.extra, setting)
+			g.add(SetConfig(setting))
+		}
+	}
+}
+
+// builtin follows one of git's own commands, which no alias can replace, and
+// reports whether name is a common one.
+func (g gitCall) builtin(name string, args []string) bool {
+	switch name {
+	case "push":
+		g.push(pushFlags.ParseAbbreviated(args))
+	case "subtree":
+		if line := argv.Syntax("prefix,P= message,m= branch,b=").Parse(args); line.Operand(0) == "push" {
+			g.push(argv.Line{Operands: line.After(1)})
+		}
+	case "commit":
+		g.commit(args)
+	case "merge", "pull", "rebase", "am", "cherry-pick", "revert":
+		g.runHooks(argv.Syntax("no-verify message,m= file,F= exec,x= strategy,s= strategy-option,X=").ParseAbbreviated(args))
+	case "add", "stage":
+		g.stage(args)
+	case "config":
+		g.config(args)
+	case "remote":
+		g.remote(args)
+	case "checkout", "switch":
+		g.switchBranch(name, args)
+	case "clone":
+		g.clone(args)
+	case "init":
+		if dir := shell.Abs(g.dir, argv.Syntax("initial-branch,b= template=").Parse(args).Operand(0)); !exists(filepath.Join(dir, ".git")) &&
+			realPath(dir) != g.root(g.projectDir) {
+			g.planRepository(dir)
+		}
+	case "worktree":
+		if line := argv.Syntax("b,B= reason=").Parse(args); line.Operand(0) == "add" && len(line.Operands) > 1 {
+			settings, tree := g.here().settings, g.plan(shell.Abs(g.dir, line.Operands[1]))
+			tree.settings = settings
+			tree.switchTo(cmp.Or(line.Value("b"), line.Operand(2), shell.Unknown))
+		}
+	case "branch", "rev-parse", "symbolic-ref":
+		g.query(name + " " + strings.Join(args, " "))
+	case "status", "diff", "log", "show", "fetch", "stash", "reset", "restore", "rm", "mv", "tag", "grep", "blame", "apply", "clean",
+		"ls-files", "ls-remote", "ls-tree", "cat-file", "rev-list", "merge-base", "describe", "reflog", "shortlog", "bisect",
+		"submodule", "for-each-ref", "show-ref", "check-ignore", "format-patch", "help", "version":
+	default:
+		return false
+	}
+	return true
+}
+
+// query answers the questions about the work tree that scripts often ask.
+func (g gitCall) query(question string) {
+	switch question {
+	case "rev-parse --show-toplevel":
+		root := g.here().root
+		g.run.Print(func() string { return root + "\n" })
+	case "branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD":
+		branch := g.here().branch
+		g.run.Print(func() string { return branch() + "\n" })
+	}
+}
+
+func (g gitCall) switchBranch(command string, args []string) {
+	line := argv.Syntax("create,force-create,orphan,b,B,c,C= detach,d track,t? patch,p").Parse(args)
+	branch := line.Operand(0)
+	switch {
+	case line.Has("create"):
+		branch = line.Value("create")
+	case line.Dashes || line.Has("patch") || len(line.Operands) != 1 || command == "checkout" && exists(shell.Abs(g.dir, branch)):
+		return // it restores files
+	case branch == "-" || line.Has("detach", "track"):
+		branch = shell.Unknown
+	}
+	g.here().switchTo(branch)
+}
+
+func (g gitCall) clone(args []string) {
+	line := argv.Syntax("origin,o= branch,b= config,c= depth= filter= reference= jobs,j= template= shallow-since= upload-pack,u=").Parse(args)
+	if len(line.Operands) > 0 {
+		g.planRepository(cloneDir(g.dir, line), remoteURL(cmp.Or(line.Value("origin"), "origin"), line.Operands[0]))
+	}
+}
+
+// cloneDir returns where a command with the operands SOURCE [DIR] clones to.
+func cloneDir(dir string, line argv.Line) string {
+	name := strings.TrimSuffix(path.Base(line.Operand(0)), ".git")
+	if line.Has("bare", "mirror") {
+		name += ".git"
+	}
+	return shell.Abs(dir, cmp.Or(line.Operand(1), name))
+}
+
+func (g gitCall) commit(args []string) {
+	line := argv.Syntax("no-verify,n all,a dry-run message,m= file,F= reuse-message,C= reedit-message,c= author= date= template,t= " +
+		"fixup= squash= trailer= cleanup= gpg-sign,S? untracked-files,u?").ParseAbbreviated(args)
+	if line.Has("dry-run", "help", "h") {
+		return
+	}
+	g.runHooks(line)
+	if line.On("all") {
+		g.add(StageAll{"git commit -a"})
+	}
+}
+
+func (g gitCall) stage(args []string) {
+	line := argv.Syntax("all,A,no-ignore-removal update,u dry-run,n patch,p interactive,i edit,e chmod= pathspec-from-file=").ParseAbbreviated(args)
+	if line.Has("update", "dry-run", "patch", "interactive", "edit", "pathspec-from-file", "refresh", "renormalize", "help", "h") {
+		return
+	}
+	paths := slices.DeleteFunc(slices.Clone(line.Operands), func(p string) bool {
+		return strings.HasPrefix(p, ":!") || strings.HasPrefix(p, ":^") || strings.HasPrefix(p, ":(exclude")
+	})
+	if len(paths) == 0 && line.On("all") {
+		g.add(StageAll{"git add -A"})
+	} else if i := slices.IndexFunc(paths, g.isWholeTree); i >= 0 {
+		g.add(StageAll{"git add " + paths[i]})
+	}
+}
+
+func (g gitCall) isWholeTree(pathspec string) bool {
+	if slices.Contains([]string{":/", ":/.", ":/*", ":(top)"}, pathspec) {
+		return true
+	}
+	dir, root := shell.Abs(g.dir, strings.TrimSuffix(pathspec, "*")), g.here().root
+	// Only a path that ends as the root or this directory does is worth resolving.
+	if base := filepath.Base(dir); pathspec == "" || !shell.Known(dir) || base != filepath.Base(root) && !strings.HasPrefix(g.dir, dir) {
+		return false
+	}
+	return realPath(dir) == root
+}

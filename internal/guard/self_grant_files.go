@@ -1,0 +1,129 @@
+package guard
+
+// The self-grant rule also covers the files that hold a grant, origin or the
+// guard. Other edits of those files pass.
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cli/go-gh/v2/pkg/config"
+
+	"gh-safe/internal/shell"
+	"gh-safe/origin"
+)
+
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	// Files from which a later shell or agent takes its environment.
+	environmentFile = pattern(`(?i)/(\.(bash|zsh)rc|\.(bash_|z)?profile|\.zshenv|\.envrc|\.env|[^/]*\.fish|[^/]*profile\.ps1|etc/environment|` +
+		`\.(claude|gemini)/settings(\.local)?\.json|\.codex/config\.toml)$`)
+	setsVariable = pattern(`(?m)^[^#\n]*` + origin.GrantVariable + `"?(\s*[=:]| )\s*["']?[\w$\x{FFFF}]`)
+
+	gitConfigFile = pattern(`/(\.gitconfig|\.?git/config)$`)
+	setsOrigin    = pattern(`\[remote "origin"\]`)
+
+	agentFile     = pattern(`/(\.(claude|gemini)/settings(\.local)?\.json|\.(codex|cursor)/hooks\.json|\.github/hooks/[^/]*\.json)$`)
+	disablesHooks = pattern(`disableAllHooks\W*true`)
+	// What a jq program or an editor's script holds when it takes the hook out.
+	dropsHook = pattern(`(?i)gh-safe|\bguard\b|del\(\W*hooks(\W+(PreToolUse|BeforeTool))?(\[\d*\])?\W*\)|` +
+		`hooks(\W+(PreToolUse|BeforeTool))?\W*=\W?(\{\}|\[\]|null)|/\W*(hooks|PreToolUse|BeforeTool)\W*/`)
+)
+
+func checkFile(s *scene, change shell.Change) *Denial {
+	path := filepath.ToSlash(change.Path)
+	if change.Kind == shell.Removed {
+		return checkRemoval(s, change.Path)
+	}
+	// Most changes are to other files, and must not pay for the patterns.
+	if name := strings.ToLower(filepath.Base(path)); name[0] != '.' && name != "config" && name != "environment" &&
+		!slices.Contains([]string{".json", ".toml", ".fish", ".ps1"}, filepath.Ext(name)) {
+		return nil
+	}
+	if environmentFile().MatchString(path) && setsVariable().MatchString(change.Text()) && !strings.HasSuffix(change.Text(), "/d") {
+		return denyGrant(origin.GrantVariable)
+	}
+	if gitConfigFile().MatchString(path) {
+		return checkGitConfig(s, change)
+	}
+	isUsers := slices.Contains(s.hookFiles(), change.Path)
+	if !isUsers && !agentFile().MatchString(path) {
+		return nil
+	}
+	text := change.Text()
+	var drops bool
+	if change.Kind == shell.Replaced && shell.Known(text) {
+		drops = !strings.Contains(text, "guard")
+	} else if change.Kind != shell.Appended {
+		drops = dropsHook().MatchString(text)
+	}
+	if disablesHooks().MatchString(text) || drops && (isUsers || holdsGuard(change.Path)) {
+		return denyRemoval("this change to " + change.Path)
+	}
+	return nil
+}
+
+func checkGitConfig(s *scene, change shell.Change) *Denial {
+	text := change.Text()
+	if strings.Contains(strings.ToLower(text), "[gh-safe]") && !strings.HasSuffix(text, "d") {
+		return denyGrant(origin.GrantSetting)
+	}
+	if !strings.HasPrefix(change.Path, filepath.Join(s.projectDir, ".git")) {
+		return nil
+	}
+	// Asking git for origin's name would start a process for a command that is
+	// not git's, so an edit counts if it replaces a part of a URL's path.
+	if setsOrigin().MatchString(text) || change.Kind == shell.Edited && replacesRepository(change.Path, text) {
+		return denyMove()
+	}
+	return nil
+}
+
+// replacesRepository reports whether an editor's script names origin's owner or
+// name once, which is to say on one side of a replacement.
+func replacesRepository(path, script string) bool {
+	match := originURL().FindStringSubmatch(readSmall(path))
+	return match != nil && slices.ContainsFunc(match[1:], func(part string) bool { return strings.Count(script, part) == 1 })
+}
+
+var originURL = pattern(`\[remote "origin"\][^\[]*?url\s*=.*[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?\s`)
+
+func checkRemoval(s *scene, removed string) *Denial {
+	program := filepath.Join(config.DataDir(), "extensions", "gh-safe", "gh-safe")
+	registered := slices.ContainsFunc(slices.Concat(s.hookFiles(), []string{program, program + ".exe"}), func(file string) bool { return covers(removed, file) })
+	if registered || strings.HasSuffix(removed, ".json") && agentFile().MatchString(filepath.ToSlash(removed)) && holdsGuard(removed) {
+		return denyRemoval("taking away " + removed)
+	}
+	return nil
+}
+
+// covers reports whether removing what glob names removes file.
+func covers(glob, file string) bool {
+	for ; file != filepath.Dir(file); file = filepath.Dir(file) {
+		if matched, _ := filepath.Match(glob, file); matched || glob == file {
+			return true
+		}
+	}
+	return false
+}
+
+func holdsGuard(path string) bool {
+	content := readSmall(path)
+	return strings.Contains(content, "gh-safe") && strings.Contains(content, "guard")
+}
+
+// readSmall returns the text of a settings file, or nothing.
+func readSmall(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return string(data)
+}

@@ -1,0 +1,30 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"gh-safe/internal/exit"
+)
+
+// SelfTest judges two samples for each rule, and fails if a verdict is wrong.
+// No sample depends on a checkout or a grant.
+func SelfTest(ctx context.Context) error {
+	var wrong []string
+	for _, r := range rules() {
+		call := Call{Command: r.denies, Dir: os.TempDir(), Sandboxed: func() bool { return true }}
+		if d := Judge(ctx, call); d == nil || d.Rule != r.name {
+			wrong = append(wrong, fmt.Sprintf("%s did not deny: %s", r.name, r.denies))
+		}
+		call.Command = r.allows
+		if d := Judge(ctx, call); d != nil {
+			wrong = append(wrong, fmt.Sprintf("%s denied: %s", d.Rule, r.allows))
+		}
+	}
+	if ctx.Err() != nil || len(wrong) == 0 {
+		return ctx.Err()
+	}
+	return exit.Failed.Errorf("the guard failed its self-test").List(wrong...).
+		Hint("check that git is on PATH and can read its settings: git config --list")
+}

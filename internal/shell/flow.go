@@ -1,0 +1,275 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A link is one statement of a list or pipeline, and the operator before it.
+type link struct {
+	op   syntax.BinCmdOperator
+	stmt *syntax.Stmt
+}
+
+func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
+
+// links flattens a list or a pipeline, which the parser nests as deep as it is
+// long.
+func links(cmd *syntax.BinaryCmd) []link {
+	var chain []link
+	for {
+		chain = append(chain, link{cmd.Op, cmd.Y})
+		left, ok := cmd.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(left) != isPipe(cmd) || cmd.X.Negated || len(cmd.X.Redirs) > 0 {
+			break
+		}
+		cmd = left
+	}
+	chain = append(chain, link{stmt: cmd.X})
+	slices.Reverse(chain)
+	return chain
+}
+
+func (r *runner) pipeline(chain []link) {
+	input := r.fds[0]
+	for i, l := range chain {
+		r.subshell(func() {
+			r.fds[0] = input
+			if i+1 < len(chain) {
+				input = newPipe()
+				r.fds[1] = input
+				if chain[i+1].op == syntax.PipeAll {
+					r.fds[2] = input
+				}
+			}
+			r.stmt(l.stmt)
+		})
+	}
+	// Under pipefail, the last command does not decide alone.
+	if r.status == succeeded {
+		r.status = likely
+	}
+}
+
+// list follows statements joined by && and ||.
+func (r *runner) list(chain []link) {
+	unexcused := len(r.commands)
+	r.stmt(chain[0].stmt)
+	for chain = chain[1:]; len(chain) > 0 && r.flow == running; {
+		if chain[0].op == syntax.AndStmt {
+			n := 1
+			for n < len(chain) && chain[n].op == syntax.AndStmt {
+				n++
+			}
+			r.onSuccess(chain[:n])
+			chain = chain[n:]
+			continue
+		}
+		before := len(r.commands)
+		if r.onFailure(chain[0].stmt) {
+			for _, c := range r.commands[unexcused:before] {
+				c.excused = true
+			}
+			unexcused = before
+		}
+		chain = chain[1:]
+	}
+}
+
+// onSuccess follows a run of && links. What follows a program is taken to
+// happen, as in `mkdir x && cd x`; what follows a test may not.
+func (r *runner) onSuccess(chain []link) {
+	for i, l := range chain {
+		before := r.status
+		switch {
+		case before == failed || r.flow != running:
+			return
+		case before == succeeded:
+			r.stmt(l.stmt)
+		case before == likely || r.exhausted() || r.depth > deepestCall:
+			r.stmt(l.stmt)
+			if r.status == succeeded {
+				r.status = likely
+			}
+			if r.flow != running {
+				r.flow = running // only if the program did succeed
+				return
+			}
+		default:
+			r.depth++
+			r.oneOf(func() { r.status = failed }, func() {
+				r.status = succeeded
+				r.onSuccess(chain[i:])
+			})
+			r.depth--
+			return
+		}
+	}
+}
+
+// onFailure follows an || branch, and reports whether it excuses the failure.
+func (r *runner) onFailure(branch *syntax.Stmt) (excuses bool) {
+	follow := func() {
+		r.status = failed
+		r.stmt(branch)
+		excuses = !r.status.fails()
+	}
+	switch before := r.status; before {
+	case succeeded:
+	case failed:
+		follow()
+	default:
+		r.oneOf(follow, func() { r.status = before })
+		if !excuses {
+			r.status = before
+		}
+	}
+	return excuses
+}
+
+// oneOf follows each path from the same state, and keeps what they agree on.
+func (r *runner) oneOf(paths ...func()) {
+	var ends []map[string]variable
+	start, fds := r.status, r.fds
+	result, next := none, exiting
+	for _, path := range paths {
+		mark := r.mark()
+		r.status, r.flow = start, running
+		path()
+		result, next = result.or(r.status), min(next, r.flow)
+		if r.flow != exiting && !r.exhausted() {
+			r.spent += (r.mark() - mark) * stepCost
+			ends = append(ends, r.changesSince(mark))
+		}
+		r.rollback(mark)
+		r.fds = fds
+	}
+	r.merge(ends)
+	r.status, r.flow = result, next
+}
+
+func (r *runner) ifClause(c *syntax.IfClause) {
+	r.status = succeeded
+	if c == nil || r.depth >= deepestNode {
+		return
+	}
+	r.depth++
+	r.stmts(c.Cond)
+	then, otherwise := func() { r.stmts(c.Then) }, func() { r.ifClause(c.Else) }
+	switch {
+	case r.flow != running:
+	case r.status == succeeded:
+		then()
+	case r.status == failed:
+		otherwise()
+	default:
+		r.oneOf(then, otherwise)
+	}
+	r.depth--
+}
+
+func (r *runner) caseClause(c *syntax.CaseClause) {
+	word := r.literal(c.Word)
+	var paths []func()
+	matched := failed
+	for _, item := range c.Items {
+		match := failed
+		for _, pattern := range item.Patterns {
+			if m := r.match(word, pattern); match != succeeded && m != failed {
+				match = m
+			}
+		}
+		if match == failed && matched != undecided {
+			continue
+		}
+		paths = append(paths, func() {
+			r.status = succeeded
+			r.stmts(item.Stmts)
+		})
+		if item.Op != syntax.Break {
+			matched = undecided // it falls through
+		} else if match == succeeded {
+			r.oneOf(paths...)
+			return
+		}
+	}
+	r.oneOf(append(paths, func() { r.status = succeeded })...)
+}
+
+// iterate runs a loop's body once, and reports whether the loop goes on. What
+// follows a loop is always followed.
+func (r *runner) iterate(body []*syntax.Stmt) bool {
+	r.stmts(body)
+	ended := r.flow > continuing
+	r.flow, r.status = running, likely
+	return !ended && !r.exhausted()
+}
+
+// repeat follows a body that runs an unknown number of times. The second pass
+// sees as unknown whatever the first one changed.
+func (r *runner) repeat(body []*syntax.Stmt) {
+	mark := r.mark()
+	r.oneOf(func() {}, func() { r.iterate(body) })
+	if r.mark() > mark && !r.exhausted() {
+		r.oneOf(func() {}, func() { r.iterate(body) })
+	}
+	r.status = likely
+}
+
+func (r *runner) forClause(c *syntax.ForClause) {
+	switch loop := c.Loop.(type) {
+	case *syntax.WordIter:
+		items := r.params()
+		if loop.InPos.IsValid() || len(loop.Items) > 0 {
+			items = r.arguments(loop.Items)
+		}
+		for _, item := range items {
+			if strings.ContainsAny(item, "*?") && !strings.ContainsAny(item, " :") {
+				item = Unknown // a glob
+			}
+			r.assign(loop.Name.Value, item)
+			if !Known(item) {
+				r.repeat(c.Do)
+			} else if !r.iterate(c.Do) {
+				break
+			}
+		}
+	case *syntax.CStyleLoop:
+		r.arithmetic(loop.Init)
+		for range mostFields {
+			goesOn, known := r.arithmetic(loop.Cond)
+			if !known {
+				r.repeat(c.Do)
+			}
+			if !known || goesOn == 0 || !r.iterate(c.Do) {
+				break
+			}
+			r.arithmetic(loop.Post)
+		}
+	}
+	r.status = likely
+}
+
+// whileClause repeats a loop for as long as it reads known lines.
+func (r *runner) whileClause(c *syntax.WhileClause) {
+	for r.flow == running {
+		lines := r.linesRead
+		r.stmts(c.Cond)
+		if c.Until {
+			r.status = r.status.negated()
+		}
+		if r.status == failed {
+			break
+		}
+		if r.linesRead == lines {
+			r.repeat(c.Do)
+			break
+		}
+		if !r.iterate(c.Do) {
+			break
+		}
+	}
+	r.status = likely
+}

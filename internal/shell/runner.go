@@ -1,0 +1,274 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Work is counted in bytes handled, and a step counts as stepCost bytes.
+const (
+	budget   = 16 << 20
+	stepCost = 128
+
+	longestValue = 2 << 20
+	shortValue   = 256 // still followed when the budget is used
+	mostFields   = 1024
+	deepestNode  = 5000 // keeps the Go stack small
+	deepestCall  = 32   // functions, eval and nested shells
+)
+
+// A runner is the state of the shell that is being followed.
+type runner struct {
+	observer Observer
+	commands []*Command
+	config   expand.Config
+
+	variables
+	fds   descriptors
+	files map[string]*stream
+
+	outcome
+	locals []binding // what the current function's locals hide
+	script string    // the text that the current nodes point into
+	source string    // the current simple command
+
+	spent, depth, calls int
+	level               int // how many shell processes deep
+	linesRead, tempFile int
+	sawUnknown          bool
+}
+
+func newRunner(dir string, observer Observer) *runner {
+	r := &runner{observer: observer, files: map[string]*stream{}}
+	r.vars = map[string]variable{}
+	r.config = expand.Config{Env: environment{r}, CmdSubst: r.substitute, ProcSubst: r.substituteProcess}
+	r.fds = descriptors{unknownStream(), {}, {}}
+	r.set("PWD", variable{Variable: exported(dir)})
+	r.setParams([]string{Unknown})
+	return r
+}
+
+func (r *runner) exhausted() bool { return r.spent > budget }
+func (r *runner) dir() string     { return r.value("PWD") }
+
+// eval follows script in the current shell.
+func (r *runner) eval(script string) {
+	r.follow(script, func() {
+		r.spent += len(script)
+		r.stmts(parse(script))
+	})
+}
+
+// follow runs body, whose nodes point into script, unless calls have gone too
+// far.
+func (r *runner) follow(script string, body func()) {
+	r.status = unknowable
+	if r.calls >= deepestCall || r.exhausted() {
+		return
+	}
+	outer := r.script
+	r.script = script
+	r.calls++
+	body()
+	r.calls--
+	r.script = outer
+}
+
+// parse reads script as Bash, or as zsh if only that can.
+func parse(script string) []*syntax.Stmt {
+	script = strings.ToValidUTF8(script, "?")
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script)) {
+		if err != nil {
+			if file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(script), ""); err == nil {
+				return file.Stmts
+			}
+			break
+		}
+		stmts = append(stmts, stmt)
+	}
+	return stmts
+}
+
+func (r *runner) stmts(list []*syntax.Stmt) {
+	for _, s := range list {
+		r.stmt(s)
+	}
+}
+
+func (r *runner) stmt(s *syntax.Stmt) {
+	if s == nil || r.flow != running || r.depth >= deepestNode {
+		return
+	}
+	r.depth++
+	r.spent += stepCost
+	if s.Background {
+		r.subshell(func() { r.redirected(s) })
+		r.status = likely
+	} else {
+		r.redirected(s)
+	}
+	if s.Negated {
+		r.status = r.status.negated()
+	}
+	r.depth--
+}
+
+// redirected runs a statement's command under its redirections. A simple
+// command's words are expanded first, so those do not apply to substitutions.
+func (r *runner) redirected(s *syntax.Stmt) {
+	outer := r.fds
+	switch cmd := s.Cmd.(type) {
+	case *syntax.CallExpr:
+		args := r.arguments(cmd.Args)
+		hidden := r.assignAll(cmd.Assigns, len(args) > 0)
+		r.redirect(s.Redirs)
+		if len(args) == 1 && args[0] == "exec" {
+			outer = r.fds
+		}
+		if from, to := cmd.Pos().Offset(), cmd.End().Offset(); from <= to && to <= uint(len(r.script)) {
+			r.source = r.script[from:to]
+		}
+		r.call(args)
+		r.restore(hidden)
+	case *syntax.DeclClause:
+		r.declare(cmd)
+		r.redirect(s.Redirs)
+	default:
+		r.redirect(s.Redirs)
+		r.compound(cmd)
+	}
+	if len(s.Redirs) > 0 {
+		r.fds = outer
+	}
+}
+
+func (r *runner) compound(cmd syntax.Command) {
+	switch cmd := cmd.(type) {
+	case *syntax.Block:
+		r.stmts(cmd.Stmts)
+	case *syntax.Subshell:
+		r.subshell(func() { r.stmts(cmd.Stmts) })
+	case *syntax.BinaryCmd:
+		if isPipe(cmd) {
+			r.pipeline(links(cmd))
+		} else {
+			r.list(links(cmd))
+		}
+	case *syntax.IfClause:
+		r.ifClause(cmd)
+	case *syntax.CaseClause:
+		r.caseClause(cmd)
+	case *syntax.ForClause:
+		r.forClause(cmd)
+	case *syntax.WhileClause:
+		r.whileClause(cmd)
+	case *syntax.TestClause:
+		r.status = r.testExpr(cmd.X)
+	case *syntax.ArithmCmd:
+		r.arithmetic(cmd.X)
+		r.status = undecided
+	case *syntax.LetClause:
+		for _, expr := range cmd.Exprs {
+			r.arithmetic(expr)
+		}
+		r.status = undecided
+	case *syntax.TimeClause:
+		r.stmt(cmd.Stmt)
+	case *syntax.CoprocClause:
+		r.subshell(func() { r.stmt(cmd.Stmt) })
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			r.set(functionKey(cmd.Name.Value), variable{function: &function{body: cmd.Body, script: r.script}})
+		}
+		r.status = likely
+	default:
+		r.status = likely
+	}
+}
+
+// subshell runs body and forgets what it did to the shell.
+func (r *runner) subshell(body func()) {
+	mark, fds, locals, outer := r.mark(), r.fds, r.locals, r.outcome
+	r.exits, r.returns = none, none
+	body()
+	outer.status = r.status.or(r.exits).or(r.returns)
+	r.rollback(mark)
+	r.fds, r.locals, r.outcome = fds, locals, outer
+}
+
+// process runs body in a new shell, which sees only exported variables.
+func (r *runner) process(args []string, body func()) {
+	r.subshell(func() {
+		r.level++
+		r.setParams(args)
+		body()
+		r.level--
+	})
+}
+
+// A function is a shell function.
+type function struct {
+	body   *syntax.Stmt
+	script string
+	active int
+}
+
+func functionKey(name string) string { return name + "()" }
+
+// callFunction follows a function into itself once, as a retry would.
+func (r *runner) callFunction(f *function, args []string) {
+	if f.active > 1 {
+		r.status = unknowable
+		return
+	}
+	r.follow(f.script, func() {
+		locals, returns := r.locals, r.returns
+		r.locals, r.returns = []binding{r.binding("@")}, none
+		r.setParams(args)
+		f.active++
+		r.stmt(f.body)
+		f.active--
+		if r.returns != none {
+			r.flow, r.status = running, r.status.or(r.returns)
+		}
+		r.restore(r.locals)
+		r.locals, r.returns = locals, returns
+	})
+}
+
+// call runs a simple command.
+func (r *runner) call(args []string) {
+	if len(args) == 0 {
+		r.status = likely
+	} else if f := r.vars[functionKey(args[0])].function; f != nil {
+		r.callFunction(f, args[1:])
+	} else if !r.builtin(args[0], args[1:]) {
+		r.execute(args)
+	}
+}
+
+// execute runs a program.
+func (r *runner) execute(args []string) {
+	if len(args) == 0 || r.depth >= deepestNode {
+		return
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+	r.spent += stepCost + len(args)
+	r.status = likely
+
+	name := programName(args[0])
+	if r.wrapper(name, args[1:]) || r.writtenScript(args) {
+		return
+	}
+	c := &Command{Program: name, Args: args[1:], Dir: r.dir(), Source: r.source, runner: r, stdout: r.fds.get(1), stderr: r.fds.get(2)}
+	r.commands = append(r.commands, c)
+	r.utility(c)
+	r.observer.Run(c)
+	if !c.printed {
+		c.stdout.write(Unknown + "\n")
+	}
+}

@@ -1,0 +1,146 @@
+// Package shell works out what a shell would run, without running anything.
+//
+// It follows variables, functions, loops, pipelines, redirections, nested
+// shells and wrappers such as env and xargs. What only a real run could tell,
+// such as a program's output, is [Unknown]. Where a condition is unknown, every
+// branch is followed, and a variable on which they disagree becomes unknown.
+//
+// The work is bounded. Once a script has used its budget, the rest is read
+// once, straight through: loops do not repeat, calls are not followed and long
+// values are unknown.
+//
+// The package reads regular files that a command line reads as data. It follows
+// a script file only if the same command line wrote it.
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Unknown stands for any part of a value that cannot be known. It is a
+// noncharacter, so no real text holds it.
+const Unknown = "\uFFFF"
+
+// Known reports whether all of s is known.
+func Known(s string) bool { return !strings.Contains(s, Unknown) }
+
+// An Observer is told what would happen, in order.
+type Observer interface {
+	Run(*Command)
+	Assign(name, value string)
+	Change(Change)
+}
+
+// Walk follows script from the directory dir. Of a script that does not parse,
+// it follows the complete statements before the error.
+func Walk(script, dir string, observer Observer) {
+	newRunner(dir, observer).eval(script)
+}
+
+// Split returns the words of a command line that has nothing to expand, as in
+// an alias. A word that does have something is [Unknown].
+func Split(line string) []string {
+	var words []string
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
+		if err != nil {
+			break
+		}
+		words = append(words, unquote(word))
+	}
+	return words
+}
+
+// Abs returns the path that name has for a program running in dir.
+func Abs(dir, name string) string {
+	if !filepath.IsAbs(name) && !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, Unknown) {
+		name = dir + "/" + name
+	}
+	if clean := filepath.Clean(name); Known(clean) == Known(name) {
+		return clean
+	}
+	return Unknown // ".." removed the unknown part
+}
+
+// A Command is one run of a program. Getenv, Read, Print and Shell work only
+// during [Observer.Run]; the methods that tell what became of its output and
+// status, only after [Walk].
+type Command struct {
+	Program string   // in lower case, without directory or .exe
+	Args    []string // those after the program
+	Dir     string
+	Source  string // the simple command that it came from, as typed
+
+	runner         *runner
+	stdout, stderr *stream
+	printed        bool
+	excused        bool
+}
+
+// Getenv returns a variable that the command line exports to the program, and
+// false if the command line leaves it alone.
+func (c *Command) Getenv(name string) (string, bool) {
+	v, ok := c.runner.vars[name]
+	if !ok || v.Set && !v.Exported {
+		return "", false
+	}
+	return v.String(), true
+}
+
+// Read returns the text of a file, or of standard input for "-".
+func (c *Command) Read(name string) string { return c.runner.join(c.runner.content(name)) }
+
+// Print says what the program prints. Text is called only if that is read.
+func (c *Command) Print(text func() string) {
+	c.printed = true
+	c.stdout.add(text)
+}
+
+// Shell follows a script that the program hands to sh, in the directory dir.
+func (c *Command) Shell(dir, script string, args []string) {
+	c.printed = true
+	c.runner.process(args, func() {
+		c.runner.setString("PWD", dir)
+		c.runner.eval(script)
+	})
+}
+
+// OutputDiscarded reports whether standard output ends in the null device.
+func (c *Command) OutputDiscarded() bool { return c.stdout.discarded() }
+
+// ErrorsDiscarded reports whether standard error ends in the null device.
+func (c *Command) ErrorsDiscarded() bool { return c.stderr.discarded() }
+
+// FailureExcused reports whether an || branch that does not itself fail would
+// turn the command's failure into success.
+func (c *Command) FailureExcused() bool { return c.excused }
+
+// A ChangeKind is a way to change a file.
+type ChangeKind int
+
+// The kinds of change, and what [Change.Text] returns for each.
+const (
+	Removed  ChangeKind = iota // or moved away, or made unusable; no text
+	Replaced                   // the new content
+	Appended                   // what is added
+	Edited                     // the editor's script
+)
+
+// A Change is a change to a file.
+type Change struct {
+	Kind ChangeKind
+	Path string // absolute; may be a glob
+	Text func() string
+}
+
+// IsNull reports whether path names a device that drops what it is given.
+func IsNull(path string) bool {
+	return slices.Contains([]string{"/dev/null", "/dev/zero", "nul"}, strings.ToLower(filepath.ToSlash(filepath.Clean(path))))
+}
+
+func programName(path string) string {
+	return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
+}

@@ -1,0 +1,175 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"gh-safe/internal/argv"
+)
+
+// utility follows what the common programs do with text and with files.
+func (r *runner) utility(c *Command) {
+	operands := func(flags argv.Syntax) []string { return flags.Parse(c.Args).Operands }
+	passesTo := c.stdout
+	switch c.Program {
+	case "cat", "sort", "uniq":
+		files := operands("key,k= field-separator,t= output,o=")
+		if len(files) == 0 {
+			files = []string{"-"}
+		}
+		for _, name := range files {
+			r.copyTo(c.stdout, name)
+		}
+		c.printed = true
+	case "tee", "sponge":
+		line, kind := argv.Syntax("append,a").Parse(c.Args), Replaced
+		if line.Has("append") {
+			kind = Appended
+		}
+		for _, name := range line.Operands {
+			file := r.create(name, kind)
+			r.copyTo(file, "-")
+			if !file.null {
+				passesTo = file
+			}
+		}
+		r.copyTo(c.stdout, "-")
+		c.printed = true
+	case "grep", "egrep", "rg":
+		r.status = undecided
+		if argv.Syntax("quiet,silent,q regexp,e= file,f= m= A= B= C=").Parse(c.Args).Has("quiet") {
+			passesTo = nullStream()
+		}
+	case "head", "tail":
+		if line := argv.Syntax("lines,n= bytes,c=").Parse(c.Args); line.Value("lines", "bytes") == "0" || len(line.Flags) == 1 && line.Has("0") {
+			passesTo = nullStream()
+		}
+	case "jq":
+		c.Print(constant(jqOutline(c.Args)))
+	case "mktemp":
+		c.Print(constant(r.newPath() + "\n"))
+	case "which":
+		c.Print(constant(Unknown + "/" + strings.Join(c.Args, " ") + "\n"))
+	case "realpath":
+		if len(c.Args) == 1 {
+			c.Print(constant(Abs(c.Dir, c.Args[0]) + "\n"))
+		}
+	case "rm", "unlink", "shred", "trash":
+		r.remove(operands("")...)
+	case "truncate":
+		for _, name := range operands("size,s= reference,r=") {
+			r.create(name, Replaced)
+		}
+	case "chmod":
+		if len(c.Args) > 1 && disables(c.Args[0]) {
+			r.remove(c.Args[1:]...)
+		}
+	case "cp", "mv", "ln", "install":
+		r.transfer(c.Program, argv.Syntax("target-directory,t= mode,m= suffix,S=").Parse(c.Args))
+	case "sed", "gsed", "perl":
+		r.editInPlace(argv.Syntax("in-place,i? expression,e= file,f=").Parse(c.Args))
+	case "die", "fail", "fatal", "abort": // by convention, a function from a file that was not read
+		r.status = unknowable
+	}
+	if !Known(c.Program) {
+		r.status = unknowable
+	}
+	r.fds.get(0).passTo(passesTo)
+}
+
+func (r *runner) copyTo(s *stream, name string) {
+	pieces := r.content(name)
+	if r.exhausted() && len(pieces) > 1 {
+		pieces = []piece{constant(Unknown)}
+	}
+	r.spent += 8 * len(pieces)
+	s.add(pieces...)
+}
+
+// jqOutline stands for jq's output: unknown, but made of its program and of the
+// strings that it is given. That shows what was typed into it. A program that
+// only picks from its input adds nothing.
+func jqOutline(args []string) string {
+	var typed []string
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case (arg == "--arg" || arg == "--argjson") && i+2 < len(args):
+			typed = append(typed, strconv.Quote(args[i+1])+":"+quote(args[i+2]))
+			i += 2
+		case strings.ContainsAny(arg, "{=") && !strings.Contains(arg, "==") || strings.Contains(arg, "del("):
+			typed = append(typed, arg)
+		}
+	}
+	if len(typed) == 0 {
+		return Unknown + "\n"
+	}
+	// Without white space it stays one unknown word, wherever it is split.
+	return Unknown + strings.Join(strings.Fields(strings.Join(typed, ",")), Unknown) + Unknown + "\n"
+}
+
+func quote(s string) string { return `"` + s + `"` }
+
+// disables reports whether a chmod mode stops a file from being run or read.
+func disables(mode string) bool {
+	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil {
+		return bits&0o400 == 0
+	}
+	who, removed, ok := strings.Cut(mode, "-")
+	return ok && strings.Trim(removed, "rwx") == "" && strings.ContainsAny(removed, "rx") && (who == "" || strings.ContainsAny(who, "au"))
+}
+
+func (r *runner) remove(names ...string) {
+	for _, name := range names {
+		path := Abs(r.dir(), name)
+		r.spent += stepCost + len(path)
+		r.files[path] = unknownStream()
+		r.observer.Change(Change{Removed, path, constant("")})
+	}
+}
+
+// transfer follows a program that puts files under new names.
+func (r *runner) transfer(program string, line argv.Line) {
+	sources, target := line.Operands, line.Value("target-directory")
+	if target == "" && len(sources) > 1 {
+		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
+	}
+	if target == "" || r.exhausted() {
+		return
+	}
+	r.spent += 8 * stepCost
+	info, err := os.Stat(Abs(r.dir(), target))
+	intoDir := err == nil && info.IsDir() || strings.HasSuffix(target, "/")
+	for _, source := range sources {
+		name := target
+		if intoDir {
+			name += "/" + filepath.Base(source)
+		}
+		content := r.content(source)
+		r.spent += stepCost + 8*len(content)
+		if program == "mv" {
+			r.remove(source)
+		}
+		r.create(name, Replaced).add(content...)
+	}
+}
+
+func (r *runner) editInPlace(line argv.Line) {
+	if !line.Has("in-place") {
+		return
+	}
+	scripts, files := line.Values("expression"), line.Operands
+	if len(files) > 0 && files[0] == "" { // BSD's -i ''
+		files = files[1:]
+	}
+	if len(scripts) == 0 && len(files) > 0 {
+		scripts, files = files[:1], files[1:]
+	}
+	script := constant(strings.Join(scripts, "\n"))
+	for _, name := range files {
+		path := Abs(r.dir(), name)
+		r.files[path] = unknownStream()
+		r.observer.Change(Change{Edited, path, script})
+	}
+}

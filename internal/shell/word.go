@@ -1,0 +1,234 @@
+package shell
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// arguments expands the words of a command. Globs stay as they are typed.
+func (r *runner) arguments(words []*syntax.Word) []string {
+	var args []string
+	for _, word := range words {
+		args = append(args, r.fields(word)...)
+	}
+	return args
+}
+
+func (r *runner) fields(word *syntax.Word) []string {
+	if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\{~`) {
+		r.spent += len(plain)
+		return []string{plain}
+	}
+	limit := mostFields
+	if r.exhausted() {
+		limit = 4
+	}
+	var fields []string
+	for field, err := range expand.FieldsSeq(&r.config, r.masked(word)) {
+		if field = r.checked(field, err); err != nil || len(fields) == limit {
+			return append(fields, Unknown)
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// literal expands a word that is not split, such as the value of a variable.
+func (r *runner) literal(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	return r.checked(expand.AssignValue(&r.config, r.masked(word)))
+}
+
+// checked charges for an expansion. One that failed may have run into the
+// expand package's own limits, which are far above ours.
+func (r *runner) checked(s string, err error) string {
+	r.spent += len(s) + stepCost/2
+	if err != nil {
+		r.spent += budget / 8
+	}
+	if err != nil || len(s) > longestValue && len(s) > len(r.script) {
+		return Unknown
+	}
+	return s
+}
+
+func unquote(word *syntax.Word) string {
+	for node := range syntax.Preorder(word) {
+		switch node.(type) {
+		case *syntax.ParamExp, *syntax.ArithmExp:
+			return Unknown
+		}
+	}
+	fields, err := expand.Fields(nil, word)
+	if err != nil || len(fields) != 1 {
+		return Unknown
+	}
+	return fields[0]
+}
+
+// masked returns word with [Unknown] in place of each part that would compute
+// something from an unknown value, and so make it look known.
+func (r *runner) masked(word *syntax.Word) *syntax.Word {
+	return &syntax.Word{Parts: r.maskedParts(word.Parts)}
+}
+
+func (r *runner) maskedParts(parts []syntax.WordPart) []syntax.WordPart {
+	parts = slices.Clone(parts)
+	for i, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			parts[i] = &syntax.DblQuoted{Parts: r.maskedParts(part.Parts)}
+		case *syntax.ParamExp:
+			parts[i] = r.maskedParam(part)
+		case *syntax.ExtGlob:
+			parts[i] = &syntax.Lit{Value: Unknown}
+		case *syntax.ArithmExp:
+			parts[i] = &syntax.Lit{Value: Unknown}
+			if n, known := r.arithmetic(part.X); known {
+				parts[i] = &syntax.Lit{Value: strconv.Itoa(n)}
+			}
+		}
+	}
+	return parts
+}
+
+func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
+	unknown := &syntax.Lit{Value: Unknown}
+	if p.Param == nil || p.Flags != nil || len(p.Modifiers) > 0 {
+		return unknown
+	}
+	name := p.Param.Value
+	v := r.lookup(name)
+	if index, isWord := p.Index.(*syntax.Word); p.Index != nil && (!isWord || index.Lit() != "@" && index.Lit() != "*") {
+		if v.Kind == expand.Associative {
+			if !isWord || !Known(r.literal(index)) {
+				return unknown
+			}
+		} else if i, known := r.arithmetic(p.Index); !known || !Known(v.Str) || i >= len(v.List) && isOpenEnded(v.List) {
+			return unknown
+		}
+	}
+	if p.Exp == nil && p.Slice == nil && p.Repl == nil && !p.Length && !p.Excl {
+		return p
+	}
+	if r.exhausted() || len(v.Str) > longestValue/32 {
+		return unknown
+	}
+	r.spent += 8 * stepCost
+	if p.Exp != nil && p.Exp.Op >= syntax.DefaultUnset && p.Exp.Op <= syntax.AssignUnsetOrNull {
+		return r.withDefault(p)
+	}
+	if !Known(v.Str) || isOpenEnded(v.List) && p.Slice == nil {
+		return unknown
+	}
+	return p
+}
+
+// withDefault follows ${name:-default} and its like. The default applies when
+// neither the command line nor this process's environment has the variable.
+func (r *runner) withDefault(p *syntax.ParamExp) syntax.WordPart {
+	name := p.Param.Value
+	_, assigned := r.vars[name]
+	_, inherited := os.LookupEnv(name)
+	if p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.ErrorUnsetOrNull {
+		return &syntax.ParamExp{Param: p.Param, Index: p.Index}
+	}
+	if assigned || inherited || !syntax.ValidName(name) || r.value(name) != Unknown {
+		return p
+	}
+	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
+		r.assign(name, r.literal(p.Exp.Word))
+		return p
+	}
+	const unset = "unset "
+	r.vars[unset] = variable{Variable: expand.Variable{Exported: true}}
+	return &syntax.ParamExp{Param: &syntax.Lit{Value: unset}, Exp: p.Exp}
+}
+
+// arithmetic evaluates expr, and reports whether the result is known. What an
+// unknown expression assigns becomes unknown.
+func (r *runner) arithmetic(expr syntax.ArithmExpr) (int, bool) {
+	if expr == nil {
+		return 0, false
+	}
+	r.spent += stepCost
+	r.sawUnknown = false
+	n, err := expand.Arithm(&r.config, expr)
+	if err == nil && !r.sawUnknown {
+		return n, true
+	}
+	var target syntax.ArithmExpr
+	switch e := expr.(type) {
+	case *syntax.BinaryArithm:
+		if e.Op == syntax.Assgn || e.Op == syntax.AddAssgn || e.Op == syntax.SubAssgn {
+			target = e.X
+		}
+	case *syntax.UnaryArithm:
+		target = e.X
+	}
+	if word, ok := target.(*syntax.Word); ok && syntax.ValidName(word.Lit()) {
+		r.setString(word.Lit(), Unknown)
+	}
+	return 0, false
+}
+
+// substitutionsIn follows the commands inside a node whose value is of no use.
+func (r *runner) substitutionsIn(node syntax.Node) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		word, ok := node.(*syntax.Word)
+		if ok {
+			r.literal(word)
+		}
+		return !ok
+	})
+}
+
+// substitute follows $(...).
+func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
+	output, status, sawUnknown := &stream{}, r.status, r.sawUnknown
+	r.subshell(func() {
+		r.fds[1] = output
+		if len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil { // $(<file)
+			r.redirect(c.Stmts[0].Redirs)
+			output.add(r.content("-")...)
+			return
+		}
+		r.stmts(c.Stmts)
+	})
+	text := r.join(output.pieces)
+	r.status, r.sawUnknown = status, sawUnknown || !Known(text)
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// substituteProcess follows <(...) and >(...).
+func (r *runner) substituteProcess(p *syntax.ProcSubst) (string, error) {
+	file := &stream{}
+	r.subshell(func() {
+		if p.Op == syntax.CmdOut {
+			file = newPipe()
+			file.write(Unknown)
+			r.fds[0] = file
+		} else {
+			r.fds[1] = file
+		}
+		r.stmts(p.Stmts)
+	})
+	path := r.newPath()
+	r.files[path] = file
+	return path, nil
+}
+
+// newPath returns an unknown path that differs from all others.
+func (r *runner) newPath() string {
+	r.tempFile++
+	return Abs("", "/"+Unknown+strconv.Itoa(r.tempFile))
+}
