@@ -25,7 +25,7 @@ var (
 	// Files from which a later shell or agent takes its environment.
 	environmentFile = pattern(`(?i)/(\.(bash|zsh)rc|\.(bash_|z)?profile|\.zshenv|\.envrc|\.env|[^/]*\.fish|[^/]*profile\.ps1|etc/environment|` +
 		`\.(claude|gemini)/settings(\.local)?\.json|\.codex/config\.toml)$`)
-	setsVariable = pattern(`(?m)^[^#\n]*` + origin.GrantVariable + `"?(\s*[=:]| )\s*["']?[\w$\x{FFFF}]`)
+	setsVariable = pattern(`(?m)^[^#\n]*` + origin.GrantVariable + `"?([\s\x{FFFF}]*[=:]| )\s*["']?[\w$\x{FFFF}]`)
 
 	gitConfigFile = pattern(`/(\.gitconfig|\.?git/config)$`)
 	setsOrigin    = pattern(`\[remote "origin"\]`)
@@ -47,7 +47,7 @@ func checkFile(s *scene, change shell.Change) *Denial {
 		!slices.Contains([]string{".json", ".toml", ".fish", ".ps1"}, filepath.Ext(name)) {
 		return nil
 	}
-	if environmentFile().MatchString(path) && setsVariable().MatchString(change.Text()) && !strings.HasSuffix(change.Text(), "/d") {
+	if environmentFile().MatchString(path) && setsVariable().MatchString(change.Text()) && !deletesLines(change) {
 		return denyGrant(origin.GrantVariable)
 	}
 	if gitConfigFile().MatchString(path) {
@@ -70,9 +70,13 @@ func checkFile(s *scene, change shell.Change) *Denial {
 	return nil
 }
 
+func deletesLines(change shell.Change) bool {
+	return change.Kind == shell.Edited && strings.HasSuffix(change.Text(), "d")
+}
+
 func checkGitConfig(s *scene, change shell.Change) *Denial {
 	text := change.Text()
-	if strings.Contains(strings.ToLower(text), "[gh-safe]") && !strings.HasSuffix(text, "d") {
+	if strings.Contains(strings.ToLower(text), "[gh-safe]") && !deletesLines(change) {
 		return denyGrant(origin.GrantSetting)
 	}
 	if !strings.HasPrefix(change.Path, filepath.Join(s.projectDir, ".git")) {
@@ -107,7 +111,8 @@ func checkRemoval(s *scene, removed string) *Denial {
 // covers reports whether removing what glob names removes file.
 func covers(glob, file string) bool {
 	for ; file != filepath.Dir(file); file = filepath.Dir(file) {
-		if matched, _ := filepath.Match(glob, file); matched || glob == file {
+		hidden := filepath.Base(file)[0] == '.' && filepath.Base(glob)[0] != '.' // from the shell's *
+		if matched, _ := filepath.Match(glob, file); matched && !hidden || glob == file {
 			return true
 		}
 	}

@@ -119,7 +119,9 @@ func (s *scanner) token(afterVariable bool) token {
 			t.shell += "\nproperty"
 		}
 		return t
-	case s.take("{"), s.take("@{"):
+	case s.take("@{"):
+		return token{kind: group, shell: "table \"$(\n" + s.statements() + "\n)\""}
+	case s.take("{"):
 		return token{kind: block, shell: s.statements()}
 	}
 	return s.word()

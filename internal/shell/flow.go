@@ -226,7 +226,7 @@ func (r *runner) forClause(c *syntax.ForClause) {
 			items = r.arguments(loop.Items)
 		}
 		for _, item := range items {
-			if strings.ContainsAny(item, "*?") && !strings.ContainsAny(item, " :") {
+			if strings.ContainsAny(item, "*?") && !strings.ContainsAny(item, " :|") {
 				item = Unknown // a glob
 			}
 			r.assign(loop.Name.Value, item)

@@ -160,6 +160,18 @@ func (r *runner) arithmetic(expr syntax.ArithmExpr) (int, bool) {
 		return 0, false
 	}
 	r.spent += stepCost
+	if e, ok := expr.(*syntax.BinaryArithm); ok && e.Op == syntax.Assgn {
+		if word, ok := e.X.(*syntax.Word); ok && r.value(word.Lit()) == Unknown && r.depth < deepestCall {
+			// The old value is read but not used, and must not spoil the new one.
+			r.depth++
+			n, known := r.arithmetic(e.Y)
+			r.depth--
+			if known {
+				r.setString(word.Lit(), strconv.Itoa(n))
+			}
+			return n, known
+		}
+	}
 	r.sawUnknown = false
 	n, err := expand.Arithm(&r.config, expr)
 	if err == nil && !r.sawUnknown {
