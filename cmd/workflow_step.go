@@ -41,6 +41,20 @@ func inJob(run func(context.Context, lane.Job, []string) error) func(*cobra.Comm
 	}
 }
 
+// relay passes on how a command ended, and returns its failure.
+func relay(job lane.Job, args []string, stdout []byte, failure error) error {
+	result := job.Result(args, stdout, failure)
+	if result.Replay != "" {
+		hinted, ok := errors.AsType[*exit.Error](failure)
+		if !ok {
+			hinted = result.Code.Errorf("%w", failure)
+		}
+		failure = hinted.Hint("to replay it in a checkout: %s", result.Replay)
+		_ = appendToRunnerFile("GITHUB_STEP_SUMMARY", result.ReplayText()+"\n") // the log has it in any case
+	}
+	return errors.Join(failure, appendToRunnerFile("GITHUB_OUTPUT", result.Output()))
+}
+
 func newStepPrepareCmd(a *app) *cobra.Command {
 	mode, pull := "read", 0
 	cmd := &cobra.Command{
@@ -56,11 +70,14 @@ func newStepPrepareCmd(a *app) *cobra.Command {
 		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
 			err := runStepPrepare(ctx, a, job, lane.Task{Agent: args[0], Write: mode == "write"}, pull)
-			if errors.Is(err, lane.ErrNotMerged) {
+			switch {
+			case errors.Is(err, lane.ErrNotMerged):
 				a.io.Notice(err.Error())
 				return nil
+			case err != nil:
+				return relay(job, nil, nil, summarize(err))
 			}
-			return job.Record(nil, nil, err)
+			return appendToRunnerFile("GITHUB_OUTPUT", "ready=true\n")
 		}),
 	}
 	addChoiceFlag(cmd, &mode, "mode", "What the agent may do", "read", "write")
@@ -99,7 +116,7 @@ func newStepAgentCmd(a *app) *cobra.Command {
 		Example: examples(`$ gh safe workflow step agent --secret ANTHROPIC_API_KEY -- claude --print`),
 		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
-			return job.Record(nil, nil, job.RunAgent(ctx, args, secrets, a.io.Err))
+			return relay(job, nil, nil, summarize(job.RunAgent(ctx, args, secrets, a.io.Err)))
 		}),
 	}
 	cmd.Flags().StringArrayVar(&secrets, "secret", nil, "A `variable` that must be set, and is a secret whatever its name")
@@ -124,7 +141,7 @@ func newStepRelayCmd(a *app) *cobra.Command {
 			root := newRootCmd(&inner)
 			root.SetArgs(args)
 			err := root.ExecuteContext(ctx)
-			return job.Record(args, stdout.Bytes(), err)
+			return relay(job, args, stdout.Bytes(), err)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)

@@ -204,7 +204,7 @@ func (v view) Apply() string {
 		destination = ` --pr "$PR" --name "` + v.Name + `-pr$PR"`
 	}
 	return fmt.Sprintf(`%srelay patch apply "$RUNNER_TEMP/patch/%s" \`+"\n ", step, lane.PatchFile) +
-		destination + flag("allow-path", v.AllowPaths...) + " --json action,outcome,url,response"
+		destination + flag("allow-path", v.AllowPaths...) + " --json action,outcome,url,reason,response"
 }
 
 func (v view) Answer() string {

@@ -2,6 +2,7 @@ package lane
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +25,8 @@ const maxReport = 1 << 20
 // RunAgent gives an engine the prompt and keeps what it prints as the report.
 // Variables name the secrets that the engine needs.
 func (j Job) RunAgent(ctx context.Context, argv, variables []string, log io.Writer) error {
-	secrets := secret.FromEnv()
+	recognized := secret.FromEnv()
+	secrets := slices.Clone(recognized)
 	for _, name := range variables {
 		value := strings.TrimSpace(os.Getenv(name))
 		if value == "" {
@@ -47,7 +50,7 @@ func (j Job) RunAgent(ctx context.Context, argv, variables []string, log io.Writ
 	progress.flush()
 
 	report := strings.ToValidUTF8(strings.ReplaceAll(string(answer.kept), "\x00", ""), "\uFFFD")
-	if err := secrets.Check("the agent's answer", report); err != nil {
+	if err := cmp.Or(secrets.Check("the agent's answer", report), checkStillSecret(recognized)); err != nil {
 		return exit.Refused.Errorf("%w", err).Hint("nothing was published; look for text in the change that steers the agent")
 	}
 	if failure != nil && !errors.Is(failure, exec.ErrWaitDelay) {
@@ -56,6 +59,18 @@ func (j Job) RunAgent(ctx context.Context, argv, variables []string, log io.Writ
 	}
 	report = strings.ToValidUTF8(report[:min(len(report), maxReport)], "")
 	return os.WriteFile(filepath.Join(j.temp, ReportFile), []byte(text.Printable(report)), 0o666)
+}
+
+// checkStillSecret refuses a file that is named after a secret. The commands
+// that follow would take the value for a path, and no longer look for it.
+func checkStillSecret(before secret.Set) error {
+	now := secret.FromEnv()
+	for _, s := range before {
+		if !slices.Contains(now, s) {
+			return before.Check("a file's name", s.Value)
+		}
+	}
+	return nil
 }
 
 // A headWriter keeps the start of what is written to it.

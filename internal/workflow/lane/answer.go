@@ -35,8 +35,8 @@ func ParseNeeds(encoded string) (Needs, error) {
 }
 
 // result is empty if the job ended before it could record one.
-func (n *need) result() result {
-	var r result
+func (n *need) result() Result {
+	var r Result
 	_ = json.Unmarshal([]byte(n.Outputs.Result), &r)
 	return r
 }
@@ -94,12 +94,14 @@ func (n Needs) outcome() []string {
 
 	r := n.Apply.result()
 	switch {
+	case n.Apply.Result == "success" && r.Note != "":
+		return []string{"Nothing was written: " + r.Note + ". See " + r.URL}
 	case n.Apply.Result == "success" && r.URL != "":
 		return []string{"The change is in " + r.URL}
 	case n.Apply.Result == "success":
 		return []string{"The agent changed nothing."}
 	case r.Code == exit.Unconfirmed:
-		return n.Apply.failure("The change was sent, but is not confirmed.")
+		return n.Apply.failure("The change was sent, but the job is not wholly done.")
 	case n.Apply.Result == "failure" && n.Apply.Outputs.Result != "" && r.Code == exit.OK && r.URL == "":
 		// The gate was the last command to run, and did not say "write".
 		return []string{"The change was not applied, because the approval does not hold for this run. " +
@@ -113,7 +115,7 @@ func (n Needs) outcome() []string {
 func (n *need) failure(headline string) []string {
 	switch r := n.result(); {
 	case r.Replay != "":
-		return []string{headline, codeBlock(r.Problem), r.replayText()}
+		return []string{headline, codeBlock(r.Problem), r.ReplayText()}
 	case r.Problem != "":
 		return []string{headline, codeBlock(r.Problem)}
 	case n.Result == "failure":

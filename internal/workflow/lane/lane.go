@@ -7,8 +7,6 @@
 package lane
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -32,8 +30,6 @@ type Job struct {
 	Server, Repository, RunID string
 
 	temp      string // outside the checkout, so that nothing there joins the patch
-	output    string
-	summary   string
 	eventName string
 	eventPath string
 }
@@ -49,8 +45,7 @@ func CurrentJob() (Job, error) {
 	}
 	job := Job{
 		Server: get("GITHUB_SERVER_URL"), Repository: get("GITHUB_REPOSITORY"), RunID: get("GITHUB_RUN_ID"),
-		temp: get("RUNNER_TEMP"), output: get("GITHUB_OUTPUT"), summary: get("GITHUB_STEP_SUMMARY"),
-		eventName: get("GITHUB_EVENT_NAME"), eventPath: get("GITHUB_EVENT_PATH"),
+		temp: get("RUNNER_TEMP"), eventName: get("GITHUB_EVENT_NAME"), eventPath: get("GITHUB_EVENT_PATH"),
 	}
 	if len(missing) > 0 {
 		return Job{}, exit.Failed.Errorf("this is not an Actions job: %s is not set", missing[0]).
@@ -62,17 +57,3 @@ func CurrentJob() (Job, error) {
 func (j Job) runURL() string { return j.Server + "/" + j.Repository + "/actions/runs/" + j.RunID }
 
 func (j Job) taskFile(name string) string { return filepath.Join(j.temp, taskDir, name) }
-
-// setOutput sets an output of the step. Value must be one line.
-func (j Job) setOutput(name, value string) error {
-	return appendTo(j.output, fmt.Sprintf("%s=%s\n", name, value))
-}
-
-func appendTo(path, content string) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(content)
-	return errors.Join(err, f.Close())
-}

@@ -16,16 +16,12 @@ import (
 
 func testJob(t *testing.T) Job {
 	t.Helper()
-	dir := t.TempDir()
-	return Job{
-		Server: "https://github.com", Repository: "acme/widgets", RunID: "42",
-		temp: dir, output: filepath.Join(dir, "output"), summary: filepath.Join(dir, "summary"),
-	}
+	return Job{Server: "https://github.com", Repository: "acme/widgets", RunID: "42", temp: t.TempDir()}
 }
 
-func ended(state string, r result) *need {
+func ended(state string, r Result) *need {
 	n := &need{Result: state}
-	if r != (result{}) {
+	if r != (Result{}) {
 		encoded, _ := json.Marshal(r)
 		n.Outputs.Result = string(encoded)
 	}
@@ -34,15 +30,15 @@ func ended(state string, r result) *need {
 
 // These are the endings that a scripted run does not reach.
 func TestACommenterIsAlwaysAnswered(t *testing.T) {
-	gate, done := ended("success", result{}), ended("success", result{})
+	gate, done := ended("success", Result{}), ended("success", Result{})
 	gate.Outputs.Mode = "write"
 	for want, needs := range map[string]Needs{
-		"did not start. The run's log":                     {ended("failure", result{}), ended("skipped", result{}), nil},
-		"nothing was changed. Its job was cancelled":       {gate, ended("cancelled", result{}), nil},
-		"may not have been applied. Its job was cancelled": {gate, done, ended("cancelled", result{})},
-		"may not have been applied. The run's log":         {gate, done, ended("failure", result{})},
-		"sent, but is not confirmed":                       {gate, done, ended("failure", result{Code: exit.Unconfirmed, Problem: "502"})},
-		"````\na ``` b\n````":                              {gate, done, ended("failure", result{Code: exit.Refused, Problem: "a ``` b"})},
+		"did not start. The run's log":                     {ended("failure", Result{}), ended("skipped", Result{}), nil},
+		"nothing was changed. Its job was cancelled":       {gate, ended("cancelled", Result{}), nil},
+		"may not have been applied. Its job was cancelled": {gate, done, ended("cancelled", Result{})},
+		"may not have been applied. The run's log":         {gate, done, ended("failure", Result{})},
+		"sent, but the job is not":                         {gate, done, ended("failure", Result{Code: exit.Unconfirmed, Problem: "502"})},
+		"````\na ``` b\n````":                              {gate, done, ended("failure", Result{Code: exit.Refused, Problem: "a ``` b"})},
 		"There is no answer from the agent":                {gate, done, done},
 	} {
 		j := testJob(t)
@@ -58,25 +54,20 @@ func TestTheReportCannotHideTheLink(t *testing.T) {
 	if err := os.WriteFile(report, []byte("<!-- \xff"+strings.Repeat("word ", maxReport)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	gate := ended("success", result{})
+	gate := ended("success", Result{})
 	gate.Outputs.Mode = "write"
 	const link = "https://github.com/acme/widgets/pull/8"
-	got, err := j.Answer("claude", Needs{gate, ended("success", result{}), ended("success", result{URL: link})}, report)
+	got, err := j.Answer("claude", Needs{gate, ended("success", Result{}), ended("success", Result{URL: link})}, report)
 	if err != nil || !strings.Contains(got[:200], link) || strings.Contains(got, "<!--") || len(got) > 1<<20 {
 		t.Errorf("got %d bytes, %v: %.300q", len(got), err, got)
 	}
 }
 
-func TestARecordIsOneLine(t *testing.T) {
-	j := testJob(t)
+func TestAResultIsOneLine(t *testing.T) {
 	failure := exit.Refused.Errorf("a conflict").List("a\nmode=write", strings.Repeat("é", maxProblem))
-	err := j.Record([]string{"patch", "apply", "/tmp/x", "--allow-path", "a b/*", "--json", "url"}, nil, failure)
-	if exit.CodeOf(err) != exit.Refused {
-		t.Errorf("got %v", err)
-	}
-	output, _ := os.ReadFile(j.output)
-	if strings.Count(string(output), "\n") != 1 || len(output) > 2*maxProblem ||
-		!strings.Contains(string(output), `gh safe patch apply run-42/change.patch --allow-path 'a b/*'"`) {
+	output := testJob(t).Result([]string{"patch", "apply", "x", "--allow-path", "a b/*", "--json", "url"}, nil, failure).Output()
+	if strings.Count(output, "\n") != 1 || len(output) > 2*maxProblem ||
+		!strings.Contains(output, `gh safe patch apply run-42/change.patch --allow-path 'a b/*'"`) {
 		t.Errorf("got %s", output)
 	}
 }

@@ -2,7 +2,6 @@ package lane
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -16,60 +15,53 @@ import (
 // maxProblem keeps a long list of paths from crowding out the agent's answer.
 const maxProblem = 4000
 
-// A result is how a command ended. It travels to the answering job as the
+// A Result is how a command ended. It travels to the answering job as the
 // output "result".
-type result struct {
+type Result struct {
 	Code    exit.Code `json:"code,omitempty"`
 	Problem string    `json:"problem,omitempty"`
-	Replay  string    `json:"replay,omitempty"`
+	Replay  string    `json:"replay,omitempty"` // the command that repeats a failed apply elsewhere
 	URL     string    `json:"url,omitempty"`
+	Note    string    `json:"note,omitempty"` // why nothing was written
 }
 
-// Record sets the step's result from a gh safe command's arguments, standard
-// output and error. It returns that error, with the way to replay a patch.
-func (j Job) Record(args []string, stdout []byte, failure error) error {
-	r := result{Code: exit.CodeOf(failure), URL: lastURL(stdout)}
-	if failure != nil {
-		var printed strings.Builder
-		exit.Print(&printed, failure)
-		r.Problem = printed.String()
-		if err := secret.FromEnv().Check("the reason", r.Problem); err != nil {
-			failure = r.Code.Errorf("%w", err) // say, in the name of a file
-			r.Problem = err.Error()
-		}
-		if len(r.Problem) > maxProblem {
-			r.Problem = strings.ToValidUTF8(r.Problem[:maxProblem], "") + "…"
-		}
-		r.Replay = j.replay(args)
+// Result describes a gh safe command by its arguments, output and error.
+func (j Job) Result(args []string, stdout []byte, failure error) Result {
+	r := Result{Code: exit.CodeOf(failure)}
+	if failure == nil {
+		r.readReceipts(stdout)
+		return r
 	}
-
-	encoded, err := json.Marshal(r)
-	if err == nil {
-		err = j.setOutput("result", string(encoded))
+	var printed strings.Builder
+	exit.Print(&printed, failure)
+	r.Problem, r.Replay = printed.String(), j.replay(args)
+	if err := secret.FromEnv().Check("the reason", r.Problem); err != nil {
+		r.Problem = err.Error()
 	}
-	if r.Replay == "" {
-		return errors.Join(failure, err)
+	if len(r.Problem) > maxProblem {
+		r.Problem = strings.ToValidUTF8(r.Problem[:maxProblem], "") + "…"
 	}
-	hinted, ok := errors.AsType[*exit.Error](failure)
-	if !ok {
-		hinted = r.Code.Errorf("%w", failure)
-	}
-	return errors.Join(hinted.Hint("to replay it in a checkout: %s", r.Replay), err, appendTo(j.summary, "\n"+r.replayText()+"\n"))
+	return r
 }
 
-// lastURL reads the receipts of --json. The last write is the one to look at:
-// the pull request comes after its branch.
-func lastURL(stdout []byte) string {
-	var receipts []struct{ URL string }
-	if json.Unmarshal(stdout, &receipts) != nil {
-		return ""
+// readReceipts reads the output of --json. The last write is the one to look
+// at: the pull request comes after its branch.
+func (r *Result) readReceipts(stdout []byte) {
+	var receipts []struct{ Outcome, URL, Reason string }
+	if json.Unmarshal(stdout, &receipts) != nil || len(receipts) == 0 {
+		return
 	}
-	for _, receipt := range slices.Backward(receipts) {
-		if receipt.URL != "" {
-			return receipt.URL
-		}
+	last := receipts[len(receipts)-1]
+	r.URL = last.URL
+	if len(receipts) == 1 && last.Outcome == "unchanged" { // such as a change that a person has closed
+		r.Note = last.Reason
 	}
-	return ""
+}
+
+// Output returns the line that sets the step's output.
+func (r Result) Output() string {
+	encoded, _ := json.Marshal(r) // plain strings
+	return "result=" + string(encoded) + "\n"
 }
 
 // replay returns the command line that repeats a `patch apply FILE ...` on
@@ -92,7 +84,8 @@ func (j Job) replay(args []string) string {
 	return strings.Join(words, " ")
 }
 
-func (r result) replayText() string {
+// ReplayText returns the way to replay a patch, in Markdown.
+func (r Result) ReplayText() string {
 	return "The patch is kept with the run. To replay it in a checkout:\n\n" + codeBlock(r.Replay)
 }
 
