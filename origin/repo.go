@@ -118,7 +118,7 @@ func parseURL(s string) (*url.URL, bool) {
 
 func newRepo(host, owner, name string) (Repo, bool) {
 	repo := Repo{auth.NormalizeHostname(host), owner, strings.TrimSuffix(name, ".git")}
-	return repo, isName(repo.Host) && repo.Host[0] != '-' && isName(repo.Owner) && isName(repo.Name)
+	return repo, isName(repo.Host) && repo.Host[0] != '-' && isName(repo.Owner) && isName(repo.Name) && !strings.HasSuffix(repo.Name, ".git")
 }
 
 func isName(s string) bool {

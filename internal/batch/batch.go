@@ -75,7 +75,7 @@ func (p *parser) badJSON(start int, err error) {
 		start += int(syntax.Offset) - 1
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the file ends too soon")
+		err = errors.New("it ends too soon")
 	}
 	p.problems = append(p.problems, fmt.Sprintf("line %d: bad JSON: %v", p.lineAt(start), err))
 }

@@ -27,8 +27,8 @@ const (
 	Declined    Code = 6 // the reviewer declined
 	TimedOut    Code = 8 // wait ran out of time
 
-	// Interrupted is the shell's code for Ctrl-C. It is used only when no
-	// write was sent.
+	// Interrupted is the shell's code for Ctrl-C. A job that it leaves half
+	// done is Unconfirmed instead.
 	Interrupted Code = 130
 )
 

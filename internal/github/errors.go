@@ -52,13 +52,13 @@ func (c *Client) statusError(status int, r response) error {
 	}
 
 	switch {
+	case status >= 500, status == http.StatusRequestTimeout, status == 499: // 499: a proxy hung up
+		return &Outage{cause: errors.New(text.Line(message))}
 	case status == http.StatusUnauthorized:
 		return notLoggedIn(c.host, c.host+" does not accept the token: "+text.Line(message))
 	case status == http.StatusTooManyRequests, saysRateLimit(message),
 		status == http.StatusForbidden && (r.header.Get("Retry-After") != "" || isExhausted(r.header)):
 		return c.rateLimit(r.header)
-	case status >= 500, status == http.StatusRequestTimeout, status == 499: // 499: a proxy hung up
-		return &Outage{cause: errors.New(text.Line(message))}
 	}
 	return &Rejection{Message: message, NotFound: status == http.StatusNotFound}
 }

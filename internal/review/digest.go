@@ -111,9 +111,7 @@ func Summarize(p *github.Pull, head string) Digest {
 		Repository: p.Repo.FullName(), Number: p.Number, Title: p.Title, URL: p.URL, State: p.State, IsDraft: p.IsDraft, Head: head,
 		Reviews: []Summary{}, Earlier: earlier(p.Reviews, head), Requested: []string{}, Checks: []Check{}, Threads: []Thread{}, Comments: []Comment{},
 	}
-	ofHead := map[string]bool{}
 	for _, r := range p.Reviews {
-		ofHead[r.URL] = strings.HasPrefix(r.Commit, head)
 		if isAbout(r, head) {
 			d.Reviews = append(d.Reviews, summarize(r))
 		}
@@ -130,7 +128,7 @@ func Summarize(p *github.Pull, head string) Digest {
 		}
 	}
 	for _, t := range p.Threads {
-		if !t.IsResolved || isContested(t, ofHead) {
+		if !t.IsResolved || isContested(t, p.Head.CommittedAt) {
 			d.Threads = append(d.Threads, ShowThread(t))
 		}
 	}
@@ -147,12 +145,12 @@ func Summarize(p *github.Pull, head string) Digest {
 
 // isContested reports whether a reviewer has had the last word on the head in
 // a thread that is already resolved, where nobody would look.
-func isContested(t *github.Thread, ofHead map[string]bool) bool {
+func isContested(t *github.Thread, since time.Time) bool {
 	if len(t.Comments) < 2 {
 		return false
 	}
 	last := t.Comments[len(t.Comments)-1]
-	return !last.Mine && ofHead[last.ReviewURL]
+	return !last.Mine && !last.CreatedAt.Before(since)
 }
 
 func summarize(r github.Review) Summary {

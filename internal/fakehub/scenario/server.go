@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,6 +42,15 @@ func (l *line) serverWords() []*cobra.Command {
 		}),
 		l.delayWord(),
 		l.faultWord(),
+		word("await TEXT", "Wait up to a minute until a request has held TEXT", func(args []string) error {
+			holds := func(r fakehub.Request) bool { return strings.Contains(r.Query, args[0]) }
+			for deadline := time.Now().Add(time.Minute); !slices.ContainsFunc(l.Hub.Requests(), holds); time.Sleep(10 * time.Millisecond) {
+				if time.Now().After(deadline) {
+					return fmt.Errorf("no request has held %q", args[0])
+				}
+			}
+			return nil
+		}),
 		word("heal", "Disarm every fault and lift a rate limit", func([]string) error {
 			hub.Heal()
 			return nil

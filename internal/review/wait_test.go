@@ -1,0 +1,143 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/fakehub"
+	"gh-safe/internal/fakehub/world"
+	"gh-safe/internal/git"
+	"gh-safe/internal/github"
+	"gh-safe/origin"
+)
+
+// waiting runs a default wait for Copilot on a fake clock.
+func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*testing.T, *fakehub.Hub, Reviewed, error, time.Duration)) {
+	t.Setenv("GH_TOKEN", fakehub.Token)
+	t.Setenv("GH_CONFIG_DIR", t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		hub := fakehub.New()
+		defer hub.Close()
+		scene(hub, hub.AddRepo("acme/widgets").AddPull(7, "feature"))
+		ignore := func(string) {}
+		client, err := github.Connect("github.com", github.Options{Notify: ignore, Transport: hub.Transport()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		w := Wait{
+			Find: func(ctx context.Context) (Subject, error) {
+				pull, err := client.Pull(ctx, origin.Repo{Host: "github.com", Owner: "acme", Name: "widgets"}, 7, Everything)
+				return Subject{client, pull, "7"}, err
+			},
+			Git: git.Runner{Dir: "no-such-directory"}, Reviewers: []github.Actor{github.Copilot},
+			Timeout: 30 * time.Minute, Interval: 15 * time.Second, Progress: ignore, Notice: ignore,
+		}
+		began := time.Now()
+		reviewed, err := w.Run(t.Context())
+		check(t, hub, reviewed, err, time.Since(began))
+	})
+}
+
+func reviewLater(pull *fakehub.Pull, after time.Duration) {
+	pull.AddRequest(fakehub.Copilot)
+	time.AfterFunc(after, func() { pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot)) })
+}
+
+func TestWaitPollsWithTheSmallQuery(t *testing.T) {
+	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) { reviewLater(pull, 10*time.Minute-time.Second) },
+		func(t *testing.T, hub *fakehub.Hub, reviewed Reviewed, err error, took time.Duration) {
+			large := slices.DeleteFunc(hub.Requests(), func(r fakehub.Request) bool { return strings.Contains(r.Query, "query Pulse") })
+			if err != nil || took != 10*time.Minute || len(large) != 2 || reviewed.Digest.Reviews[0].Body != "Overview" {
+				t.Errorf("%v after %s and %d large queries", err, took, len(large))
+			}
+		})
+}
+
+func TestWaitSurvivesOutagesAndRateLimits(t *testing.T) {
+	for _, fault := range []fakehub.Fault{
+		{Kind: fakehub.BadGatewayBefore, Times: 40},
+		{Kind: fakehub.HangBefore, Nth: 3, Times: 5},
+		{Kind: fakehub.SecondaryLimit, Nth: 2, Wait: time.Minute},
+		{Kind: fakehub.PrimaryLimit, Wait: 20 * time.Minute},
+	} {
+		waiting(t, func(hub *fakehub.Hub, pull *fakehub.Pull) {
+			hub.Inject(fault)
+			reviewLater(pull, time.Minute)
+		}, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, _ time.Duration) {
+			if err != nil {
+				t.Errorf("%s: %v", fault.Kind, err)
+			}
+		})
+	}
+}
+
+func TestWaitGivesUp(t *testing.T) {
+	for want, scene := range map[time.Duration]func(*fakehub.Hub, *fakehub.Pull){
+		5 * time.Minute:  func(*fakehub.Hub, *fakehub.Pull) {},
+		30 * time.Minute: func(_ *fakehub.Hub, pull *fakehub.Pull) { pull.AddRequest(fakehub.Copilot) },
+	} {
+		waiting(t, scene, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, took time.Duration) {
+			if exit.CodeOf(err) != exit.TimedOut || took != want {
+				t.Errorf("%v after %s, want %s", err, took, want)
+			}
+		})
+	}
+}
+
+func TestAReviewIsFoundUnderABatchOfReplies(t *testing.T) {
+	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) {
+		pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot))
+		thread := pull.AddThread("a.go", 1, "Finding")
+		for i := range 250 {
+			thread.AddReply("Fixed.", fakehub.By(fakehub.Maintainer))
+			pull.AddCheck(fakehub.Check{Name: strings.Repeat("x", i+1), State: "SUCCESS"})
+		}
+	}, func(t *testing.T, _ *fakehub.Hub, reviewed Reviewed, err error, _ time.Duration) {
+		if d := reviewed.Digest; err != nil || len(d.Reviews) != 1 || len(d.Checks) != 250 {
+			t.Errorf("%d reviews and %d checks: %v", len(d.Reviews), len(d.Checks), err)
+		}
+	})
+}
+
+func TestADeclineInTheConversation(t *testing.T) {
+	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) {
+		pull.AddComment("Copilot was unable to review this pull request.", fakehub.By(fakehub.Copilot))
+	}, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, _ time.Duration) {
+		if exit.CodeOf(err) != exit.Declined {
+			t.Error(err)
+		}
+	})
+}
+
+func TestTheCheckoutThatPushedKnowsTheHeadFirst(t *testing.T) {
+	w := world.Enter(t)
+	run := func(args ...string) string {
+		out, err := w.Git(args...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.TrimSpace(out)
+	}
+	old := run("rev-parse", "HEAD")
+	headWhenGitHubSays := func(tip string) string {
+		return Head(t.Context(), git.Runner{}, &github.Pull{State: "OPEN", Head: github.Head{Branch: "feature", OID: old, Tip: tip}})
+	}
+
+	run("commit", "--amend", "-m", "reworded")
+	if got := headWhenGitHubSays(old); got != old {
+		t.Errorf("before the push: %s", got)
+	}
+	run("push", "--force")
+	if got, want := headWhenGitHubSays(old), run("rev-parse", "HEAD"); got != want {
+		t.Errorf("after the push: %s, want %s", got, want)
+	}
+	theirs := strings.Repeat("c", 40)
+	if got := headWhenGitHubSays(theirs); got != theirs {
+		t.Errorf("after somebody else's push: %s", got)
+	}
+}
