@@ -99,7 +99,7 @@ func TestCall(t *testing.T) {
 			m := testMachine(t, "CLAUDE_PROJECT_DIR", tt.env)
 			m.OS = tt.os
 			got, _ := named(tt.agent).call(t.Context(), m, strings.NewReader(tt.payload))
-			if diff := cmp.Diff(tt.want, got, cmpopts.IgnoreFields(guard.Call{}, "Sandboxed")); diff != "" {
+			if diff := cmp.Diff(tt.want, got, cmpopts.IgnoreFields(guard.Call{}, "Sandboxed", "HookFiles")); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -3,10 +3,12 @@ package install
 import (
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"gh-safe/internal/agent"
+	"gh-safe/internal/guard"
 )
 
 func TestDoctor(t *testing.T) {
@@ -60,6 +62,20 @@ func TestDoctorWantsAHook(t *testing.T) {
 	for _, names := range [][]agent.Name{nil, {agent.Codex}} {
 		if reports, err := h.Doctor(t.Context(), names...); err == nil || len(reports) != 1 || reports[0].Health != Absent {
 			t.Errorf("%v: got %v, %v", names, reports, err)
+		}
+	}
+}
+
+func TestEachSampleIsDeniedByItsRuleAlone(t *testing.T) {
+	t.Setenv("GH_SAFE_ALLOW", "")
+	for _, rule := range guard.Rules() {
+		others := slices.DeleteFunc(guard.Rules(), func(r guard.Rule) bool { return r == rule })
+		command, ok := sampleDenial(others)
+		if ok == (rule == guard.BlanketAdd) {
+			t.Errorf("%s: has a sample: %v", rule, ok)
+		}
+		if ok && guard.Judge(t.Context(), guard.Call{Command: command, Dir: t.TempDir()}, others...) == nil {
+			t.Errorf("%s lets %s pass", rule, command)
 		}
 	}
 }
