@@ -17,6 +17,7 @@ import (
 const (
 	mostGitRuns  = 40
 	mostPlaces   = 1000
+	deepestPath  = 64
 	mostSettings = 200 // changes to one checkout's
 )
 
@@ -203,7 +204,9 @@ func exists(path string) bool {
 
 // realPath resolves the symbolic links in as much of path as exists.
 func realPath(path string) string {
-	path = filepath.Clean(path)
+	if path = filepath.Clean(path); strings.Count(path, string(filepath.Separator)) > deepestPath {
+		return shell.Unknown
+	}
 	for top := path; shell.Known(path) && top != filepath.Dir(top); top = filepath.Dir(top) {
 		if resolved, err := filepath.EvalSymlinks(top); err == nil {
 			return resolved + path[len(top):]

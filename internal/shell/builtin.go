@@ -213,7 +213,7 @@ func (r *runner) read(args []string) {
 	values := expand.ReadFields(&r.config, record, len(names), line.Has("r"))
 	for i, name := range names {
 		switch {
-		case i < len(values):
+		case i < len(values) && values[i] != "":
 			r.assign(name, values[i])
 		case Known(record):
 			r.assign(name, "")

@@ -32,12 +32,12 @@ type runner struct {
 	outcome
 	locals []binding // what the current function's locals hide
 	script string    // the text that the current nodes point into
+	sum    *sum      // the arithmetic that is under way
 	source string    // the current simple command
 
 	spent, depth, calls int
 	level               int // how many shell processes deep
 	linesRead, tempFile int
-	sawUnknown          bool
 }
 
 func newRunner(dir string, observer Observer) *runner {

@@ -187,16 +187,19 @@ func (e environment) Get(name string) expand.Variable {
 		return v
 	}
 	size := variable{Variable: v}.size()
-	if e.exhausted() && size > shortValue || e.spent > 4*budget {
+	if e.exhausted() && size > shortValue || e.spent > 2*budget {
 		v, size = scalar(Unknown), len(v.List)
 	}
-	e.spent += size + 16
-	e.sawUnknown = e.sawUnknown || !Known(v.Str) || isOpenEnded(v.List)
+	e.spent += size + 32
+	if e.sum != nil {
+		v.Str = e.sum.operand(v.Str)
+		e.sum.unknown = e.sum.unknown || isOpenEnded(v.List)
+	}
 	return v
 }
 
 func (e environment) Set(name string, v expand.Variable) error {
-	if e.sawUnknown {
+	if e.sum != nil && e.sum.unknown {
 		v = scalar(Unknown)
 	}
 	e.store(name, v)

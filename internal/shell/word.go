@@ -50,7 +50,7 @@ func (r *runner) literal(word *syntax.Word) string {
 // checked charges for an expansion. One that failed may have run into the
 // expand package's own limits, which are far above ours.
 func (r *runner) checked(s string, err error) string {
-	r.spent += len(s) + stepCost/2
+	r.spent += len(s) + stepCost
 	if err != nil {
 		r.spent += budget / 8
 	}
@@ -126,6 +126,12 @@ func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
 	if p.Exp != nil && p.Exp.Op >= syntax.DefaultUnset && p.Exp.Op <= syntax.AssignUnsetOrNull {
 		return r.withDefault(p)
 	}
+	if p.Slice != nil {
+		_, knownStart := r.arithmetic(p.Slice.Offset)
+		if _, knownLength := r.arithmetic(p.Slice.Length); !knownStart || !knownLength && p.Slice.Length != nil {
+			return unknown
+		}
+	}
 	if !Known(v.Str) || isOpenEnded(v.List) && p.Slice == nil {
 		return unknown
 	}
@@ -153,45 +159,6 @@ func (r *runner) withDefault(p *syntax.ParamExp) syntax.WordPart {
 	return &syntax.ParamExp{Param: &syntax.Lit{Value: unset}, Exp: p.Exp}
 }
 
-// arithmetic evaluates expr, and reports whether the result is known. What an
-// unknown expression assigns becomes unknown.
-func (r *runner) arithmetic(expr syntax.ArithmExpr) (int, bool) {
-	if expr == nil {
-		return 0, false
-	}
-	r.spent += stepCost
-	if e, ok := expr.(*syntax.BinaryArithm); ok && e.Op == syntax.Assgn {
-		if word, ok := e.X.(*syntax.Word); ok && r.value(word.Lit()) == Unknown && r.depth < deepestCall {
-			// The old value is read but not used, and must not spoil the new one.
-			r.depth++
-			n, known := r.arithmetic(e.Y)
-			r.depth--
-			if known {
-				r.setString(word.Lit(), strconv.Itoa(n))
-			}
-			return n, known
-		}
-	}
-	r.sawUnknown = false
-	n, err := expand.Arithm(&r.config, expr)
-	if err == nil && !r.sawUnknown {
-		return n, true
-	}
-	var target syntax.ArithmExpr
-	switch e := expr.(type) {
-	case *syntax.BinaryArithm:
-		if e.Op == syntax.Assgn || e.Op == syntax.AddAssgn || e.Op == syntax.SubAssgn {
-			target = e.X
-		}
-	case *syntax.UnaryArithm:
-		target = e.X
-	}
-	if word, ok := target.(*syntax.Word); ok && syntax.ValidName(word.Lit()) {
-		r.setString(word.Lit(), Unknown)
-	}
-	return 0, false
-}
-
 // substitutionsIn follows the commands inside a node whose value is of no use.
 func (r *runner) substitutionsIn(node syntax.Node) {
 	syntax.Walk(node, func(node syntax.Node) bool {
@@ -205,7 +172,8 @@ func (r *runner) substitutionsIn(node syntax.Node) {
 
 // substitute follows $(...).
 func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
-	output, status, sawUnknown := &stream{}, r.status, r.sawUnknown
+	output, status, sum := &stream{}, r.status, r.sum
+	r.sum = nil
 	r.subshell(func() {
 		r.fds[1] = output
 		if len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil { // $(<file)
@@ -216,7 +184,10 @@ func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
 		r.stmts(c.Stmts)
 	})
 	text := r.join(output.pieces)
-	r.status, r.sawUnknown = status, sawUnknown || !Known(text)
+	r.status, r.sum = status, sum
+	if sum != nil {
+		text = sum.operand(text)
+	}
 	_, err := io.WriteString(w, text)
 	return err
 }

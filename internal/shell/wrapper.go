@@ -108,8 +108,8 @@ func (r *runner) shell(args []string) {
 		return
 	}
 	r.process(params, func() {
-		if line.Has("c") {
-			r.setString("0", cmp.Or(line.Operand(1), Unknown))
+		if line.Has("c") && len(line.Operands) > 1 {
+			r.setString("0", line.Operands[1])
 		}
 		r.eval(script)
 	})
