@@ -19,6 +19,7 @@ type engine struct {
 	secret       string   // the repository secret that usually holds its key
 	variables    []string // where it looks for a key; the first is the usual one
 
+	before      string // runs in the checkout
 	command     string
 	modeFlag    string // takes one of the next two
 	read, write string
@@ -51,6 +52,8 @@ func engineOf(name manifest.Engine) engine {
 		return engine{
 			pkg: "@github/copilot", version: "1.0.102",
 			secret: "COPILOT_GITHUB_TOKEN", variables: []string{"COPILOT_GITHUB_TOKEN"},
+			// Git's settings can name programs, and its edit tools reach them.
+			before: "chmod -R a-w .git",
 			command: "copilot --silent --no-ask-user --no-auto-update \\\n" +
 				`  --no-custom-instructions --disable-builtin-mcps --allow-tool=write --add-dir "$RUNNER_TEMP/task"`,
 			modeFlag: "--available-tools", read: "view,grep,rg,glob", write: "view,grep,rg,glob,create,edit,apply_patch",
@@ -105,6 +108,9 @@ func (v view) SecretVariables() []secretVariable {
 func (v view) engineScript() string {
 	e := engineOf(v.Engine)
 	run := step + "agent" + flag("secret", mapped(Secrets(v.Agent), e.variable)...) + " -- " + e.command + flag("model", v.Model)
+	if e.before != "" {
+		run = e.before + "\n" + run
+	}
 	twoModes := v.Gated() && v.Patches()
 	switch {
 	case v.Engine == manifest.Command && v.Patches() && !twoModes:

@@ -137,7 +137,7 @@ func (r *run) permit(permissions yamltree.Node) {
 		}
 		return writes("pull-requests") || op == fakehub.OpComment && writes("issues")
 	})
-	r.Hub.Edit(func() { r.Hub.Denied = append(denied, r.forbidden...) })
+	r.Hub.Edit(func() { r.Hub.Denied = slices.Concat(denied, r.forbidden) })
 }
 
 // A machine is where one job runs.

@@ -162,5 +162,8 @@ func parse(path, source string) (*workflow, error) {
 	if i := slices.IndexFunc(jobs.Fields, func(job yamltree.Field) bool { return job.Value.Kind != yamltree.Map }); i >= 0 {
 		return nil, &yamltree.Error{Line: jobs.Fields[i].Line, Problem: fmt.Sprintf("%q is not a job: check the indentation", jobs.Fields[i].Key)}
 	}
+	if env := root.Get("env"); env.Size()*len(jobs.Fields) > yamltree.MaxExpandedSize {
+		return nil, &yamltree.Error{Line: env.Line, Problem: fmt.Sprintf("env, once for each job, is more than %d MiB", yamltree.MaxExpandedSize>>20)}
+	}
 	return &workflow{path, strings.Split(source, "\n"), root.Get("env"), root.Get("permissions"), jobs.Fields}, nil
 }

@@ -291,6 +291,18 @@ func TestABrokenFileHidesNothing(t *testing.T) {
 	}
 }
 
+func TestInheritedEnvIsBounded(t *testing.T) {
+	var source strings.Builder
+	source.WriteString("env: {A: " + strings.Repeat("a", 1<<20) + "}\njobs:\n")
+	for i := range 20 {
+		fmt.Fprintf(&source, "  job%d: {}\n", i)
+	}
+	r := new(Report)
+	if r.Add("a.yml", source.String()); exit.CodeOf(r.Err()) != exit.Failed {
+		t.Errorf("got %v", r.Err())
+	}
+}
+
 // Whatever else a workflow holds, a job with both is found.
 func FuzzAdd(f *testing.F) {
 	f.Add("${{ secrets[format('{0}', a)].b }} A=${B} 'C': \"$(d)\"")

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -41,11 +42,15 @@ type job struct {
 	from     caller
 
 	env     map[string]holdings // by upper-case name
+	choices map[kind]string     // for each kind, a value of the matrix that suggests it
 	copilot *Evidence           // where it runs Copilot CLI, whose key is any GitHub token
 }
 
 func newJob(w *workflow, field yamltree.Field, from caller) *job {
-	j := &job{workflow: w, line: field.Line, body: field.Value, from: from, env: map[string]holdings{}}
+	j := &job{workflow: w, line: field.Line, body: field.Value, from: from, env: map[string]holdings{}, choices: map[kind]string{}}
+	j.body.Get("strategy").Scalars("", func(_ string, choice yamltree.Node) {
+		j.choices[cmp.Or(kindOf(choice.Text), kindOf(choice.Text+"_API_KEY"))] = choice.Text
+	})
 	for _, step := range j.body.Get("steps").Items {
 		if run := step.Get("run"); runsCopilot(run.Text) {
 			j.copilot = new(j.at(run.Line, "Copilot CLI, which uses the job's GitHub token"))

@@ -59,11 +59,7 @@ func (j *job) secret(ref reference, line int, unknown holdings) holdings {
 	switch {
 	case ref.computed:
 		// secrets[matrix.key], or secrets[format('{0}_API_KEY', matrix.provider)].
-		held := unknown.as(kindOf(name))
-		j.body.Get("strategy").Scalars("", func(_ string, choice yamltree.Node) {
-			held = held.as(kindOf(choice.Text + "_" + name))
-		})
-		return held
+		return unknown.as(kindOf(j.choices[modelKey] + "_" + name)).as(kindOf(j.choices[writeToken] + "_" + name))
 	case name == "":
 		return j.allSecrets(line, "every secret, model keys included")
 	case name == "GITHUB_TOKEN":

@@ -23,8 +23,8 @@ const (
 	// MaxFileSize is the most that is read of one file.
 	MaxFileSize = 4 << 20
 
-	// maxExpandedSize is the most that its aliases may make of it.
-	maxExpandedSize = 4 * MaxFileSize
+	// MaxExpandedSize is the most that its aliases may make of it.
+	MaxExpandedSize = 4 * MaxFileSize
 )
 
 // A Kind is the shape of a [Node].
@@ -66,6 +66,9 @@ func (n Node) Get(key string) Node {
 	}
 	return Node{}
 }
+
+// Size returns about how many bytes n has, with its aliases written out.
+func (n Node) Size() int { return n.size }
 
 // Lines returns a function that turns offsets in Text, asked for in rising
 // order, into lines of the file.
@@ -169,8 +172,8 @@ func (a anchors) convert(from *yaml.Node) (Node, error) {
 		if err != nil {
 			return Node{}, err
 		}
-		if n.size += child.size; n.size > maxExpandedSize {
-			return Node{}, &Error{content.Line, fmt.Sprintf("aliases make the file larger than %d MiB", maxExpandedSize>>20)}
+		if n.size += child.size; n.size > MaxExpandedSize {
+			return Node{}, &Error{content.Line, fmt.Sprintf("aliases make the file larger than %d MiB", MaxExpandedSize>>20)}
 		}
 		children = append(children, child)
 	}
