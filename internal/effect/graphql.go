@@ -30,10 +30,10 @@ func readMutation(fields []field) (m mutation, isMutation bool) {
 		switch kind, declared := doc.types[f.keys[1]]; {
 		case kind == "ID":
 			key = "id"
-		case kind == "String":
-			key = doc.uses[f.keys[1]]
 		case !declared && isGeneratedID(value):
 			key = "id"
+		case kind == "String" || !declared && len(f.keys) == 2:
+			key = doc.uses[f.keys[1]]
 		}
 		doc.arguments = append(doc.arguments, field{[]string{key}, value})
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"gh-safe/internal/guard"
 	"gh-safe/internal/text"
 )
 
@@ -51,7 +53,7 @@ func TestCorpus(t *testing.T) {
 
 func shellSample(t *testing.T) *rapid.Generator[sample] {
 	return rapid.SampledFrom(corpus(t)).Filter(func(s sample) bool {
-		// The others do not parse as Bash, or define what a wrapper would hide.
+		// The others do not parse as Bash.
 		return s.checkout != "powershell" && !strings.Contains(s.command, "unterminated") && !strings.Contains(s.command, "for f (")
 	})
 }
@@ -104,4 +106,28 @@ func FuzzJudge(f *testing.F) {
 			t.Errorf("judged as %s, then as %s", first, second)
 		}
 	})
+}
+
+func TestTheManualsExamples(t *testing.T) {
+	data, err := os.ReadFile("../../docs/guard.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sections := strings.Split(string(data), "\n### `")[1:]
+	if len(sections) != len(guard.Rules()) {
+		t.Fatalf("the manual has %d rules, want %d", len(sections), len(guard.Rules()))
+	}
+	row := regexp.MustCompile("(?m)^\\| `(.*)` \\| `(.*)` \\|$")
+	for _, section := range sections {
+		rule, _, _ := strings.Cut(section, "`")
+		section, _, _ = strings.Cut(section, "\n## ")
+		for _, cells := range row.FindAllStringSubmatch(section, -1) {
+			for i, want := range []string{rule, "pass"} {
+				command := strings.ReplaceAll(cells[i+1], `\|`, "|")
+				if got := verdict(t, callIn("sandbox", command)); got != want {
+					t.Errorf("%s: got %s, want %s", command, got, want)
+				}
+			}
+		}
+	}
 }

@@ -156,9 +156,9 @@ func verdict(tb testing.TB, call guard.Call, skip ...guard.Rule) string {
 	if d == nil {
 		return "pass"
 	}
-	rules := string(d.Rule)
+	rules := []string{string(d.Rule)}
 	for _, other := range d.Also {
-		rules += " " + string(other.Rule)
+		rules = append(rules, string(other.Rule))
 	}
-	return rules
+	return strings.Join(rules, " ")
 }

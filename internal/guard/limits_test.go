@@ -42,6 +42,7 @@ func extremes() []extreme {
 		after("deep JSON", "gh api graphql --input - <<< '"+nest(`{"a":`, "1", "}", 9000)+"'"),
 		after("recursion", "f() { f; f; }; f"),
 		after("fork bomb", ":() { : | : & }; :"),
+		{"call after long loops", "plain", "for i in {1..999}; do for j in {1..999}; do a; done; done; sh -c '" + hiddenWrite + "'"},
 		after("recursive eval", `x='eval "$x"; eval "$x"'; eval "$x"`),
 		after("call tree", numbered("f%[1]d() { f%[2]d; f%[2]d; f%[2]d; }\n", 40)+"f0"),
 		after("doubling variable", "x=ab; "+strings.Repeat("x=$x$x; ", 500)+"echo $x"),

@@ -136,9 +136,15 @@ func (s *scanner) word() token {
 		t.kind = value
 	}
 	var b strings.Builder
-	for s.rest != "" && !strings.ContainsAny(s.rest[:1], wordEnd) && !strings.HasPrefix(s.rest, "`\n") {
+	for s.rest != "" && !strings.HasPrefix(s.rest, "`\n") {
 		first := len(s.rest) == len(start)
+		inPath := !first && s.rest[0] == '{' && strings.ContainsAny(start[len(start)-len(s.rest)-1:][:1], "/@")
+		if strings.ContainsAny(s.rest[:1], wordEnd) && !inPath {
+			break
+		}
 		switch {
+		case inPath: // repos/{owner} or HEAD@{1}, which is no block
+			b.WriteString(text.Quote(s.until("}") + "}"))
 		case s.take("@'\n"):
 			b.WriteString(text.Quote(s.until("\n'@")))
 		case s.take("@\"\n"):

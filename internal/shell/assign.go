@@ -100,25 +100,26 @@ func (r *runner) assignment(a *syntax.Assign) {
 
 // declare follows export, local, declare and their like.
 func (r *runner) declare(c *syntax.DeclClause) {
-	var options string
+	var options []string
+	has := func(letters string) bool { return strings.ContainsAny(strings.Join(options, ""), letters) }
 	for _, a := range c.Args {
 		var name, value string
 		var hasValue bool
 		if a.Name != nil {
 			name = a.Name.Value
 		} else if word := r.literal(a.Value); strings.HasPrefix(word, "-") {
-			options += word
+			options = append(options[:min(len(options), 8)], word)
 			continue
 		} else {
 			name, value, hasValue = strings.Cut(word, "=")
 		}
-		if strings.ContainsAny(options, "fFp") {
+		if has("fFp") {
 			continue
 		}
 		if c.Variant.Value == "local" {
 			r.locals = append(r.locals, r.binding(name))
 		}
-		if strings.Contains(options, "A") {
+		if has("A") {
 			r.store(name, expand.Variable{Set: true, Kind: expand.Associative})
 		}
 		if hasValue {
@@ -127,9 +128,9 @@ func (r *runner) declare(c *syntax.DeclClause) {
 			r.assignment(a)
 		}
 		switch {
-		case strings.ContainsAny(options, "ni"):
+		case has("ni"):
 			r.set(name, variable{Variable: scalar(Unknown), level: r.level})
-		case c.Variant.Value == "export" || strings.Contains(options, "x"):
+		case c.Variant.Value == "export" || has("x"):
 			r.export(name)
 		}
 	}

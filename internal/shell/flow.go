@@ -88,7 +88,7 @@ func (r *runner) onSuccess(chain []link) {
 			return
 		case before == succeeded:
 			r.stmt(l.stmt)
-		case before == likely || r.exhausted() || r.depth > deepestCall:
+		case before == likely && !r.reassigns(l.stmt) || r.exhausted() || r.depth > deepestCall:
 			r.stmt(l.stmt)
 			if r.status == succeeded {
 				r.status = likely
@@ -107,6 +107,13 @@ func (r *runner) onSuccess(chain []link) {
 			return
 		}
 	}
+}
+
+// reassigns reports whether s only changes a variable that has a value, as in
+// `found=0; grep x && found=1`. There, the program before it is a test.
+func (r *runner) reassigns(s *syntax.Stmt) bool {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) == 0 && len(call.Assigns) == 1 && call.Assigns[0].Name != nil && r.vars[call.Assigns[0].Name.Value].Set
 }
 
 // onFailure follows an || branch, and reports whether it excuses the failure.
@@ -204,7 +211,7 @@ func (r *runner) iterate(body []*syntax.Stmt) bool {
 	r.stmts(body)
 	ended := r.flow > continuing
 	r.flow, r.status = running, likely
-	return !ended && !r.exhausted()
+	return !ended && r.mayRepeat()
 }
 
 // repeat follows a body that runs an unknown number of times. The second pass
@@ -212,7 +219,7 @@ func (r *runner) iterate(body []*syntax.Stmt) bool {
 func (r *runner) repeat(body []*syntax.Stmt) {
 	mark := r.mark()
 	r.oneOf(func() {}, func() { r.iterate(body) })
-	if r.mark() > mark && !r.exhausted() {
+	if r.mark() > mark && r.mayRepeat() {
 		r.oneOf(func() {}, func() { r.iterate(body) })
 	}
 	r.status = likely
@@ -222,14 +229,19 @@ func (r *runner) forClause(c *syntax.ForClause) {
 	switch loop := c.Loop.(type) {
 	case *syntax.WordIter:
 		items := r.params()
-		if loop.InPos.IsValid() || len(loop.Items) > 0 {
+		if loop.InPos.IsValid() || loop.Lparen.IsValid() {
 			items = r.arguments(loop.Items)
 		}
 		for _, item := range items {
 			if strings.ContainsAny(item, "*?") && !strings.ContainsAny(item, " :|") {
 				item = Unknown // a glob
 			}
-			r.assign(loop.Name.Value, item)
+			if loop.Name != nil {
+				r.assign(loop.Name.Value, item)
+			}
+			for _, name := range loop.Names { // zsh takes several items at a time
+				r.assign(name.Value, Unknown)
+			}
 			if !Known(item) {
 				r.repeat(c.Do)
 			} else if !r.iterate(c.Do) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -30,10 +31,11 @@ type runner struct {
 	files map[string]*stream
 
 	outcome
-	locals []binding // what the current function's locals hide
-	script string    // the text that the current nodes point into
-	sum    *sum      // the arithmetic that is under way
-	source string    // the current simple command
+	locals   []binding // what the current function's locals hide
+	captures []*stream // the output of the substitutions in the words being expanded
+	script   string    // the text that the current nodes point into
+	sum      *sum      // the arithmetic that is under way
+	source   string    // the current simple command
 
 	spent, depth, calls int
 	level               int // how many shell processes deep
@@ -51,7 +53,11 @@ func newRunner(dir string, observer Observer) *runner {
 }
 
 func (r *runner) exhausted() bool { return r.spent > budget }
-func (r *runner) dir() string     { return r.value("PWD") }
+
+// mayRepeat keeps half of the budget from loops and recursion, for what follows them.
+func (r *runner) mayRepeat() bool { return r.spent <= budget/2 }
+
+func (r *runner) dir() string { return r.value("PWD") }
 
 // eval follows script in the current shell.
 func (r *runner) eval(script string) {
@@ -65,7 +71,7 @@ func (r *runner) eval(script string) {
 // far.
 func (r *runner) follow(script string, body func()) {
 	r.status = unknowable
-	if r.calls >= deepestCall || r.exhausted() {
+	if r.calls >= deepestCall || r.exhausted() || r.calls > 3 && !r.mayRepeat() {
 		return
 	}
 	outer := r.script
@@ -122,6 +128,7 @@ func (r *runner) redirected(s *syntax.Stmt) {
 	outer := r.fds
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
+		first := len(r.captures)
 		args := r.arguments(cmd.Args)
 		hidden := r.assignAll(cmd.Assigns, len(args) > 0)
 		r.redirect(s.Redirs)
@@ -131,6 +138,8 @@ func (r *runner) redirected(s *syntax.Stmt) {
 		if from, to := cmd.Pos().Offset(), cmd.End().Offset(); from <= to && to <= uint(len(r.script)) {
 			r.source = r.script[from:to]
 		}
+		r.passOn(r.captures[first:], args)
+		r.captures = r.captures[:first]
 		r.call(args)
 		r.restore(hidden)
 	case *syntax.DeclClause:
@@ -142,6 +151,19 @@ func (r *runner) redirected(s *syntax.Stmt) {
 	}
 	if len(s.Redirs) > 0 {
 		r.fds = outer
+	}
+}
+
+// passOn says where captured output ends if a command only prints or drops it.
+func (r *runner) passOn(captures []*stream, args []string) {
+	for _, output := range captures {
+		switch {
+		case len(args) == 0:
+		case args[0] == "echo" || args[0] == "printf" && !slices.Contains(args, "-v"):
+			output.into = r.fds.get(1)
+		case args[0] == ":" && !strings.Contains(r.source, "="), args[0] == "true":
+			output.into = nullStream()
+		}
 	}
 }
 

@@ -72,11 +72,25 @@ func (r *runner) utility(c *Command) {
 		r.editInPlace(argv.Syntax("in-place,i? expression,e= file,f=").Parse(c.Args))
 	case "die", "fail", "fatal", "abort": // by convention, a function from a file that was not read
 		r.status = unknowable
+	default:
+		r.mayFill(c.Args)
 	}
 	if !Known(c.Program) {
 		r.status = unknowable
 	}
 	r.fds.get(0).passTo(passesTo)
+}
+
+// mayFill takes an empty file that is handed to a program for that program's output.
+func (r *runner) mayFill(args []string) {
+	if len(r.files) == 0 {
+		return
+	}
+	for _, arg := range args {
+		if file := r.files[Abs(r.dir(), arg)]; file != nil && len(file.pieces) == 0 {
+			r.files[Abs(r.dir(), arg)] = unknownStream()
+		}
+	}
 }
 
 func (r *runner) copyTo(s *stream, name string) {

@@ -183,6 +183,7 @@ func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
 		}
 		r.stmts(c.Stmts)
 	})
+	r.captures = append(r.captures, output)
 	text := r.join(output.pieces)
 	r.status, r.sum = status, sum
 	if sum != nil {

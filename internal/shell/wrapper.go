@@ -39,6 +39,15 @@ func (r *runner) wrapper(name string, args []string) bool {
 			return false
 		}
 		r.execute(args[dashes+1:])
+	case "uv", "poetry", "pipenv", "pdm", "bundle", "pnpm", "direnv":
+		if len(args) == 0 || args[0] != "run" && args[0] != "exec" {
+			return false
+		}
+		skip := 0
+		if name == "direnv" {
+			skip = 1 // its directory
+		}
+		r.execute(argv.Syntax("with= python,p= project= group= extra=").ParseLeading(args[1:]).After(skip))
 	case "env":
 		r.env(argv.Syntax("unset,u= chdir,C= split-string,S=").ParseLeading(args))
 	case "sudo", "doas":
@@ -55,7 +64,7 @@ func (r *runner) wrapper(name string, args []string) bool {
 		r.shell(args)
 	case "pwsh", "powershell":
 		if i := slices.IndexFunc(args, func(arg string) bool {
-			return len(arg) > 1 && strings.HasPrefix("-command", strings.ToLower(arg))
+			return strings.EqualFold(arg, "-command") || strings.EqualFold(arg, "-c")
 		}); i >= 0 {
 			r.shell([]string{"-c", powershell.ToShell(strings.Join(args[i+1:], " "))})
 		}
@@ -89,6 +98,9 @@ func (r *runner) env(line argv.Line) {
 }
 
 func (r *runner) shell(args []string) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "+") {
+		args = args[1:]
+	}
 	line := argv.Syntax("o= O= rcfile= init-file=").ParseLeading(args)
 	script, params, ok := line.Operand(0), line.After(2), true
 	switch {
@@ -157,6 +169,9 @@ func (r *runner) xargs(args []string) {
 	if len(line.Operands) == 0 {
 		r.echo(inputs)
 		return
+	}
+	if len(inputs) == 0 && placeholder == "" && !line.Has("no-run-if-empty", "r") {
+		r.runWith(line.Operands, "", nil)
 	}
 	perRun, _ := strconv.Atoi(line.Value("max-args"))
 	if placeholder != "" || line.Has("max-lines", "l") {
