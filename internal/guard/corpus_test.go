@@ -96,10 +96,9 @@ func FuzzJudge(f *testing.F) {
 	for _, s := range corpus(f) {
 		f.Add(s.command, s.checkout == "powershell")
 	}
-	// A made-up host in a made-up command must not start ssh, and without git
-	// the fuzzer is many times faster.
-	f.Setenv("PATH", "")
 	f.Fuzz(func(t *testing.T, command string, powerShell bool) {
+		// A made-up host must not start ssh, and without git the fuzzer is many times faster.
+		t.Setenv("PATH", "")
 		call := callIn("sandbox", command)
 		call.PowerShell = powerShell
 		if first, second := verdict(t, call), verdict(t, call); first != second {
