@@ -140,6 +140,9 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 			d.patience = github.Patience
 		}
 	}
+	if first := group[0]; first.Response == nil && first.Outcome == Unconfirmed {
+		d.report.Notice(fmt.Sprintf("%s: %v; it may have landed, so it will be looked for, not sent again", first.Action, first.err))
+	}
 	if err := group[0].err; exit.CodeOf(err) == exit.Auth || d.outages >= maxOutages {
 		return nil, err
 	}

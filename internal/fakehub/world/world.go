@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,6 +105,7 @@ func (w *World) Env() []string {
 	env := []string{
 		"HOME=" + w.Home,
 		"USERPROFILE=" + w.Home,
+		"LocalAppData=" + filepath.Join(w.Home, "AppData"),
 		"GH_CONFIG_DIR=" + filepath.Join(w.Home, ".config", "gh"),
 		"GH_TOKEN=" + fakehub.Token,
 		"GH_NO_UPDATE_NOTIFIER=1",
@@ -124,7 +126,7 @@ func (w *World) Env() []string {
 	return env
 }
 
-// A TB is the part of [testing.TB] that [Enter] uses.
+// A TB is the part of [testing.TB] that this package uses.
 type TB interface {
 	Helper()
 	TempDir() string
@@ -132,6 +134,20 @@ type TB interface {
 	Setenv(name, value string)
 	Chdir(dir string)
 	Fatal(args ...any)
+	Skip(args ...any)
+}
+
+// Need skips a test that lacks one of the programs, or fails it where
+// GH_SAFE_REQUIRE_TOOLS says that they are all there.
+func Need(t TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("GH_SAFE_REQUIRE_TOOLS") != "" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skip(err)
+		}
+	}
 }
 
 // Enter makes a world and moves the test's own process into it: its
