@@ -18,6 +18,9 @@ import (
 	"gh-safe/internal/version"
 )
 
+// Help lists commands in the order that they are used in.
+func init() { cobra.EnableCommandSorting = false }
+
 // An app is what every command is given.
 type app struct {
 	io        *ui.IO
@@ -95,6 +98,7 @@ func newRootCmd(a *app) *cobra.Command {
 
 	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
 
+	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a))
 	return root
 }
 

@@ -92,3 +92,22 @@ func TestAReplyTakesOneConnectionAndNoGh(t *testing.T) {
 		t.Errorf("%d requests on %d connections; gh ran: %t", len(u.Hub.Requests()), u.Hub.Connections(), err == nil)
 	}
 }
+
+func TestCompletionReachesThroughGh(t *testing.T) {
+	world.Need(t, "bash")
+	u := newInstalledUser(t)
+	// The first function stands in for the bash-completion package.
+	const complete = `
+		_get_comp_words_by_ref() { words=("${COMP_WORDS[@]}") cword=$COMP_CWORD cur=${COMP_WORDS[COMP_CWORD]}; }
+		eval "$(gh safe completion bash)"
+		COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+		__start_gh 2>/dev/null
+		echo "${COMPREPLY[@]}"`
+	for want, words := range map[string][]string{
+		"request-review": {"safe", "req"},
+		"wont-fix":       {"safe", "resolve", "--reason", ""},
+		"checkout":       {"pr", "checko"},
+	} {
+		expect(t, u.run(append([]string{"bash", "-c", complete, "-", "gh"}, words...)...), want)
+	}
+}
