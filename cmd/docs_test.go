@@ -114,7 +114,7 @@ func checkCalls(script string) error {
 		return err
 	}
 	anything := &expand.Config{
-		Env:      expand.FuncEnviron(func(string) string { return "x" }),
+		Env:      expand.ListEnviron("PR=7"),
 		CmdSubst: func(w io.Writer, _ *syntax.CmdSubst) error { _, err := fmt.Fprint(w, "7"); return err },
 	}
 	for node := range syntax.Preorder(file) {

@@ -4,6 +4,7 @@ package secret
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -97,8 +98,10 @@ func isWord(value string) bool {
 		(rest == strings.ToLower(rest) || rest == strings.ToUpper(rest))
 }
 
+// isPath goes by shape alone. If a file of that name made it a path, an agent
+// could get a key past the check with touch.
 func isPath(value string) bool {
-	if _, err := os.Lstat(value); err == nil {
+	if slices.Contains([]string{".pem", ".key", ".pub", ".json", ".txt", ".env"}, path.Ext(value)) {
 		return true
 	}
 	if strings.HasPrefix(value, "/") {

@@ -22,6 +22,7 @@ func TestWhatCountsAsASecret(t *testing.T) {
 		"SSH_KEY=/home/user/.ssh/id_ed25519":     false,
 		"SSH_KEY=~/.ssh/id_ed25519":              false,
 		`SSH_KEY=C:\Users\user\id_ed25519`:       false,
+		"DEPLOY_KEY=keys/deploy.pem":             false,
 		"TOKEN_FILE=secrets/token.txt":           false,
 		"GIT_CONFIG_KEY_0=safe.directory":        false,
 		"KEYBOARD_LAYOUT=us-international-0123":  false,
