@@ -140,14 +140,17 @@ func (v view) Ref() string {
 }
 
 // Install puts gh-safe on the PATH, once its checksum is the manifest's.
+// Until the manifest names a release, the step shows what it will do, and fails.
 func (v view) Install() string {
-	if len(v.install.Missing()) > 0 {
-		return "echo '::error::Fill in install in " + manifest.Path + ", then run: gh safe workflow generate' && exit 1"
+	pin, first := v.install, `cd "$(mktemp -d)"`
+	if len(pin.Missing()) > 0 {
+		pin = manifest.Install{Repository: "OWNER/gh-safe", Version: "VERSION", SHA256: "SHA256"}
+		first = "echo '::error::Fill in install in " + manifest.Path + ", then run: gh safe workflow generate' && exit 1"
 	}
-	return fmt.Sprintf(`cd "$(mktemp -d)"
+	return fmt.Sprintf(`%s
 gh release download %s --repo %s --pattern %s --output gh-safe
 echo '%s  gh-safe' | sha256sum --check
-chmod +x gh-safe && pwd >> "$GITHUB_PATH"`, v.install.Version, v.install.Repository, v.install.Asset(), v.install.SHA256)
+chmod +x gh-safe && pwd >> "$GITHUB_PATH"`, first, pin.Version, pin.Repository, pin.Asset(), pin.SHA256)
 }
 
 func (v view) Gate() string {

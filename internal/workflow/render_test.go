@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/fakehub/world"
 	"gh-safe/internal/workflow/manifest"
 	"gh-safe/internal/workflow/yamltree"
 )
@@ -149,12 +149,7 @@ func TestLinters(t *testing.T) {
 	for _, linter := range [][]string{{"actionlint"}, {"zizmor", "--offline", "--strict-collection"}} {
 		t.Run(linter[0], func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath(linter[0]); err != nil {
-				if os.Getenv("GH_SAFE_REQUIRE_TOOLS") != "" {
-					t.Fatal(err)
-				}
-				t.Skip(err)
-			}
+			world.Need(t, linter[0])
 			out, err := exec.CommandContext(t.Context(), linter[0], slices.Concat(linter[1:], paths)...).CombinedOutput()
 			if err != nil || strings.Contains(string(out), "couldn't parse") {
 				t.Errorf("%v\n%.4000s", err, out)

@@ -2,7 +2,6 @@ package lane
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,8 +23,7 @@ const maxReport = 1 << 20
 // RunAgent gives an engine the prompt and keeps what it prints as the report.
 // Variables name the secrets that the engine needs.
 func (j Job) RunAgent(ctx context.Context, argv, variables []string, log io.Writer) error {
-	recognized := secret.FromEnv()
-	secrets := slices.Clone(recognized)
+	secrets := secret.FromEnv()
 	for _, name := range variables {
 		value := strings.TrimSpace(os.Getenv(name))
 		if value == "" {
@@ -50,7 +47,7 @@ func (j Job) RunAgent(ctx context.Context, argv, variables []string, log io.Writ
 	progress.flush()
 
 	report := strings.ToValidUTF8(strings.ReplaceAll(string(answer.kept), "\x00", ""), "\uFFFD")
-	if err := cmp.Or(secrets.Check("the agent's answer", report), checkStillSecret(recognized)); err != nil {
+	if err := secrets.Check("the agent's answer", report); err != nil {
 		return exit.Refused.Errorf("%w", err).Hint("nothing was published; look for text in the change that steers the agent")
 	}
 	if failure != nil && !errors.Is(failure, exec.ErrWaitDelay) {
@@ -59,18 +56,6 @@ func (j Job) RunAgent(ctx context.Context, argv, variables []string, log io.Writ
 	}
 	report = strings.ToValidUTF8(report[:min(len(report), maxReport)], "")
 	return os.WriteFile(filepath.Join(j.temp, ReportFile), []byte(text.Printable(report)), 0o666)
-}
-
-// checkStillSecret refuses a file that is named after a secret. The commands
-// that follow would take the value for a path, and no longer look for it.
-func checkStillSecret(before secret.Set) error {
-	now := secret.FromEnv()
-	for _, s := range before {
-		if !slices.Contains(now, s) {
-			return before.Check("a file's name", s.Value)
-		}
-	}
-	return nil
 }
 
 // A headWriter keeps the start of what is written to it.
