@@ -130,13 +130,14 @@ func (a *Analysis) request(r request) {
 		}
 	case "repos":
 		rest := strings.Join(parts.After(3), "/")
-		if rest == "releases/generate-notes" {
+		// An unknown part may be OWNER/REPO, so the end of the path says more than its parts.
+		if strings.HasSuffix(path, "/releases/generate-notes") {
 			return // it only drafts a text
 		}
 		if rest != "forks" && rest != "generate" {
 			r.Targets = a.pathTarget(r, parts.Operand(1), parts.Operand(2))
 		}
-		if branch, ok := strings.CutPrefix(rest, "git/refs/heads/"); ok && (r.method == "DELETE" || valueOf(r.fields(), "force") == "true") {
+		if _, branch, ok := strings.Cut(path, "/git/refs/heads/"); ok && (r.method == "DELETE" || valueOf(r.fields(), "force") == "true") {
 			a.rewrite(a.place(r.Run.Dir), "origin", branch, r.method == "DELETE")
 		}
 	case shell.Unknown:

@@ -39,7 +39,7 @@ func checkTarget(project *origin.Checkout, command string, target effect.Target)
 		return nil
 	}
 
-	d := deny("%s writes to %s, and %s", command, target, refusal)
+	d := deny("%s writes where you may not: %s", command, refusal)
 	ours, hasOrigin := project.Origin()
 	switch {
 	case !target.Implied || !hasOrigin:

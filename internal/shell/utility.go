@@ -70,7 +70,9 @@ func (r *runner) utility(c *Command) {
 		r.transfer(c.Program, argv.Syntax("target-directory,t= mode,m= suffix,S=").Parse(c.Args))
 	case "sed", "gsed", "perl":
 		r.editInPlace(argv.Syntax("in-place,i? expression,e= file,f=").Parse(c.Args))
-	case "die", "fail", "fatal", "abort": // by convention, a function from a file that was not read
+	case "false":
+		r.status = failed
+	case "die", "fail", "fatal", "abort", "bail", "error_exit": // by convention, a function from a file that was not read
 		r.status = unknowable
 	default:
 		r.mayFill(c.Args)
