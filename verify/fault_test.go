@@ -22,6 +22,9 @@ type trial struct {
 }
 
 func describe(w fakehub.Write) string {
+	if w.Op == fakehub.OpPush || w.Op == fakehub.OpCreatePull || w.Op == fakehub.OpUpdatePull {
+		return fmt.Sprintf("%s %s %s", w.Op, w.Repo, w.Place) // commits and numbers differ from run to run
+	}
 	return fmt.Sprintf("%s %s#%d %s %s", w.Op, w.Repo, w.Number, w.Place, w.Body)
 }
 

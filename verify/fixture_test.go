@@ -49,6 +49,8 @@ type fixture struct {
 	pull    *fakehub.Pull
 	dir     string
 	notices []string
+
+	open func() *verify.Session // if not nil, the machine has a real checkout
 }
 
 var seven = verify.Target{Arg: "7"}
@@ -76,6 +78,9 @@ func inBubble(t *testing.T, test func(*testing.T, *fixture)) {
 
 // session stands for one run of the program.
 func (f *fixture) session() *verify.Session {
+	if f.open != nil {
+		return f.open()
+	}
 	config := git.Config{{Key: "remote.origin.url", Value: "git@github.com:acme/widgets.git"}}
 	return &verify.Session{Checkout: origin.New(git.Runner{Dir: f.dir}, config), Report: f, Transport: f.hub.Transport()}
 }

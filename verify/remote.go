@@ -39,6 +39,10 @@ func (f *Found) isCalled(ctx context.Context, name origin.Repo) bool {
 func (s *Session) remote(ctx context.Context, f *Found, g git.Runner) (git.Remote, error) {
 	settings := s.Checkout.Config
 	g = g.WithToken(settings, f.Client.Site(), f.Client.Token().Value)
+	if settings.Get("http.lowspeedtime") == "" {
+		// Left to itself, git waits for ever for a server that has gone silent.
+		g = g.With(git.Setting{Key: "http.lowSpeedLimit", Value: "1"}, git.Setting{Key: "http.lowSpeedTime", Value: "60"})
+	}
 	urls, pushURLs := []string{f.cloneURL()}, []string(nil)
 	ours, _ := s.Checkout.Origin()
 	isOrigin := f.isCalled(ctx, ours)
@@ -126,6 +130,13 @@ func (f *Found) pushing(remote git.Remote, u git.Update) *write {
 	w.send = func(ctx context.Context) github.Result {
 		report, err := remote.Push(ctx, u)
 		result := github.Result{Published: err == nil, Err: explainPush(report, err)}
+		// After a dropped connection curl sends the push again, and what GitHub
+		// rejects may be the second copy.
+		if strings.HasPrefix(report.Status, "[remote rejected]") {
+			if tips, failed := remote.Tips(ctx, u.Branch); failed != nil || tips[u.Branch] == u.To {
+				result.Err = github.NewOutage(err)
+			}
+		}
 		if report.Status != "" {
 			result.Response, _ = json.Marshal(struct { // plain strings
 				Push git.PushReport `json:"push"`

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // A Runner runs git in one place. The zero value uses the current directory.
@@ -33,7 +34,12 @@ func (g Runner) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, arg
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = g.Dir, append(os.Environ(), g.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	// What ssh or a hook leaves running may hold the pipes open for good.
+	cmd.WaitDelay = 5 * time.Second
 	err := cmd.Run()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -54,13 +54,9 @@ func declared(diff []byte) []edit {
 	var edits []edit
 	var previous []byte
 	for line := range bytes.Lines(diff) {
-		if names, ok := bytes.CutPrefix(line, []byte(diffStart)); ok {
-			path := strings.TrimSpace(string(names[len(names)/2:]))
-			if unquoted, err := strconv.Unquote(path); err == nil {
-				path = unquoted
-			}
+		if bytes.HasPrefix(line, []byte(diffStart)) {
 			// A file that becomes a symlink is listed twice.
-			if path = strings.TrimPrefix(path, "b/"); len(edits) == 0 || edits[len(edits)-1].path != path {
+			if path := pathIn(line); len(edits) == 0 || edits[len(edits)-1].path != path {
 				edits = append(edits, edit{path: path})
 			}
 		}
@@ -71,6 +67,16 @@ func declared(diff []byte) []edit {
 		previous = line
 	}
 	return edits
+}
+
+// pathIn returns the path that a "diff --git" line has twice.
+func pathIn(line []byte) string {
+	names := line[len(diffStart):]
+	path := strings.TrimSuffix(string(names[len(names)/2:]), "\n")
+	if unquoted, err := strconv.Unquote(path); err == nil {
+		path = unquoted
+	}
+	return strings.TrimPrefix(path, "b/")
 }
 
 func checkSubmodules(edits []edit) error {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -150,7 +151,11 @@ func copyFile(from, to string) error {
 func (s store) snapshot(ctx context.Context, config git.Config, leftOut func(path string) bool) (string, error) {
 	if config.Get("core.ignorestat") != "" {
 		// That setting marks every file as unchanged for good.
-		if err := s.Pipe(ctx, nil, nil, "update-index", "-q", "--unmerged", "--really-refresh"); err != nil {
+		var paths bytes.Buffer
+		if err := s.Pipe(ctx, nil, &paths, "ls-files", "-z"); err != nil {
+			return "", err
+		}
+		if err := s.Pipe(ctx, &paths, nil, "update-index", "--no-assume-unchanged", "-z", "--stdin"); err != nil {
 			return "", err
 		}
 	}
@@ -187,7 +192,15 @@ func (s store) diff(ctx context.Context, temp, from, to string) ([]byte, error) 
 	var diff bytes.Buffer
 	err := g.Pipe(ctx, nil, &diff, "diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames",
 		"--no-ext-diff", "--no-textconv", "--ignore-submodules=none", from, to, "--")
-	return diff.Bytes(), err
+	// Before 2.44, git apply cannot read back a folder whose name ends in a space.
+	quoted := make([]byte, 0, diff.Len())
+	for line := range bytes.Lines(diff.Bytes()) {
+		if bytes.HasPrefix(line, []byte(diffStart+"a/")) && bytes.Contains(line, []byte(" /")) {
+			line = fmt.Appendf(nil, "%s\"a/%s\" \"b/%[2]s\"\n", diffStart, pathIn(line))
+		}
+		quoted = append(quoted, line...)
+	}
+	return quoted, err
 }
 
 // checkLFS refuses a new pointer, whose content no patch can carry.

@@ -1,0 +1,127 @@
+package verify_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"testing"
+	"testing/synctest"
+
+	"gh-safe/internal/fakehub"
+	"gh-safe/internal/fakehub/world"
+	"gh-safe/internal/patch"
+	"gh-safe/origin"
+	"gh-safe/verify"
+)
+
+// A gitFixture has real git, which reaches the hub over HTTP and so meets its
+// faults too. Only the command runs on a fake clock.
+type gitFixture struct {
+	*fixture
+	*world.World
+	serial int
+}
+
+func newGitFixture(t *testing.T) *gitFixture {
+	w := world.Enter(t)
+	must(w.SetHost(world.Localhost))
+	t.Setenv("GH_HOST", world.Localhost)
+	proxy, err := url.Parse(w.URL)
+	must(err)
+	f := &gitFixture{fixture: &fixture{t: t, hub: w.Hub}, World: w}
+	checkout, err := origin.Open(t.Context(), "")
+	must(err)
+	f.open = func() *verify.Session {
+		// An idle connection would keep the fake clock from moving.
+		return &verify.Session{Checkout: checkout, Report: f, Transport: &http.Transport{Proxy: http.ProxyURL(proxy), DisableKeepAlives: true}}
+	}
+	return f
+}
+
+func (f *gitFixture) git(args ...string) {
+	_, err := f.Git(args...)
+	must(err)
+}
+
+// applying returns a command that applies a change that has not been seen yet.
+func (f *gitFixture) applying(t verify.Target, app verify.Application) func(context.Context, *verify.Session) ([]verify.Receipt, error) {
+	f.serial++
+	must(os.WriteFile("a.go", fmt.Appendln(nil, "//", f.serial), 0o600))
+	created, err := patch.Create(f.t.Context(), f.open().Checkout, patch.CreateOptions{})
+	must(err)
+	app.Patch = &created.Patch
+	return func(ctx context.Context, s *verify.Session) ([]verify.Receipt, error) { return s.Apply(ctx, t, app) }
+}
+
+var gitTrials = []struct {
+	name  string
+	setUp func(*gitFixture) trial
+}{
+	{"push", func(f *gitFixture) trial {
+		f.git("commit", "--allow-empty", "--message=More")
+		return trial{
+			func(ctx context.Context, s *verify.Session) ([]verify.Receipt, error) { return s.Push(ctx, seven) },
+			[]string{"push acme/widgets feature"},
+		}
+	}},
+	{"apply", func(f *gitFixture) trial {
+		name := fmt.Sprint("n", f.serial)
+		return trial{
+			f.applying(verify.Target{}, verify.Application{Name: name}),
+			[]string{"push acme/widgets gh-safe/" + name, "create-pull acme/widgets main...gh-safe/" + name},
+		}
+	}},
+	{"apply a new patch", func(f *gitFixture) trial {
+		if f.serial == 0 {
+			_, err := f.applying(verify.Target{}, verify.Application{Name: "docs"})(f.t.Context(), f.open())
+			must(err)
+		}
+		return trial{
+			f.applying(verify.Target{}, verify.Application{Name: "docs"}),
+			[]string{"push acme/widgets gh-safe/docs", "update-pull acme/widgets main...gh-safe/docs"},
+		}
+	}},
+	{"apply --push-to-pr", func(f *gitFixture) trial {
+		f.git("fetch", f.Repo.GitDir, "feature:refs/remotes/origin/feature")
+		f.git("reset", "--hard", "origin/feature")
+		return trial{f.applying(seven, verify.Application{PushToPull: true}), []string{"push acme/widgets feature"}}
+	}},
+}
+
+// Each of these faults strikes every write. Reads cost too many processes for
+// that, and take the kinds in turn.
+func TestFaultsAtEveryRequestOfAPush(t *testing.T) {
+	kinds := []fakehub.FaultKind{
+		fakehub.BadGatewayBefore, fakehub.BadGatewayAfter, fakehub.DropAfter, fakehub.TruncatedAfter, fakehub.Unauthorized,
+	}
+	for _, tt := range gitTrials {
+		t.Run(tt.name, func(t *testing.T) {
+			f := newGitFixture(t)
+			try := func(t *testing.T, faults ...fakehub.Fault) {
+				f.hub.Heal()
+				tr := tt.setUp(f)
+				f.hub.ResetLogs()
+				for _, fault := range faults {
+					f.hub.Inject(fault)
+				}
+				synctest.Test(t, func(t *testing.T) {
+					inside := *f.fixture
+					inside.t = t
+					inside.untilDone(tr, 0)
+				})
+			}
+			try(t)
+			for i, request := range f.hub.Requests() {
+				for k, kind := range kinds {
+					if request.Mutation || k == i%len(kinds) {
+						t.Run(fmt.Sprintf("%s/%d", kind, i+1), func(t *testing.T) {
+							try(t, fakehub.Fault{Kind: kind, Nth: i + 1})
+						})
+					}
+				}
+			}
+		})
+	}
+}
