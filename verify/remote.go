@@ -17,6 +17,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/internal/text"
 	"gh-safe/origin"
 )
 
@@ -134,7 +135,7 @@ func (f *Found) pushing(remote git.Remote, u git.Update) *write {
 		// rejects may be the second copy.
 		if strings.HasPrefix(report.Status, "[remote rejected]") {
 			if tips, failed := remote.Tips(ctx, u.Branch); failed != nil || tips[u.Branch] == u.To {
-				result.Err = github.NewOutage(err)
+				result.Err = outage(err)
 			}
 		}
 		if report.Status != "" {
@@ -167,8 +168,11 @@ func explainPush(report git.PushReport, err error) error {
 	case report.Status == "" && git.Says(err, "failed to push some refs") && !git.Says(err, "RPC failed", "hung up", "unexpected disconnect", "protocol error"):
 		return gitFailure(exit.Failed, "the pre-push hook stopped the push", err).Hint("put right what it reports, then run the command again")
 	}
-	return github.NewOutage(err)
+	return outage(err)
 }
+
+// outage marks a push's fate as unknown, and puts git's many lines on one.
+func outage(err error) error { return github.NewOutage(errors.New(text.Line(err.Error()))) }
 
 func (f *Found) commitURL(commit string) string { return f.webURL() + "/commit/" + commit }
 

@@ -96,9 +96,9 @@ func TestApplyBelievesNothingInTheFile(t *testing.T) {
 	r.write(files{"a": "1\n", "b": "2\n"})
 	file := string(must(r.create(CreateOptions{}))(t).Bytes())
 	header, _, _ := strings.Cut(file, diffStart)
-	var copies string
+	var copies []byte
 	for i := range 11 {
-		copies += fmt.Sprintf("diff --git a/big b/%d\ncopy from big\ncopy to %[1]d\n", i)
+		copies = fmt.Appendf(copies, "diff --git a/big b/%d\ncopy from big\ncopy to %[1]d\n", i)
 	}
 	for _, c := range []struct {
 		file string
@@ -110,7 +110,7 @@ func TestApplyBelievesNothingInTheFile(t *testing.T) {
 		{strings.ReplaceAll(file, "/b", "/.git/hooks/b"), exit.Failed, "invalid path"},
 		{header + "diff --git a/.github/a b/a\nrename from .github/a\nrename to a\n", exit.Refused, ".github/a"},
 		{file + "--- a/.github/a\n+++ b/.github/a\n@@ -1 +1 @@\n-x\n+y\n", exit.Refused, ".github/a"},
-		{header + copies, exit.Refused, "more than 50 MB"},
+		{header + string(copies), exit.Refused, "more than 50 MB"},
 		{header + "diff --git a/m b/m\nnew file mode 160000\n--- /dev/null\n+++ b/m\n@@ -0,0 +1 @@\n+Subproject commit " + base + "\n", exit.Refused, "submodule"},
 	} {
 		_, err := r.apply([]byte(c.file), base)

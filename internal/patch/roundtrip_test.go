@@ -74,9 +74,9 @@ func (r repo) everything() files {
 
 func TestCreateThenApplyGivesTheSameTree(t *testing.T) {
 	needsUnixFiles(t)
-	parent := t.TempDir()
+	tempDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		clean := newRepo(t, must(os.MkdirTemp(parent, ""))(t))
+		clean := newRepo(t, tempDir())
 		hostile := repo{clean.WithEnv("GIT_DIFF_OPTS=-u0").With(rapid.SliceOf(rapid.SampledFrom(hostileSettings)).Draw(t, "settings")...), t}
 		clean.editAtRandom(t)
 		base := hostile.publish()
