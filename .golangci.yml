@@ -24,6 +24,7 @@ linters:
         - fmt.Fprintln
         - (*gh-safe/internal/exit.Error).Hint
         - (*gh-safe/internal/exit.Error).List
+        - (*gh-safe/verify_test.fixture).answer # it has checked the error itself
     misspell:
       ignore-rules: [licence]
     nolintlint:

@@ -42,12 +42,8 @@ func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
 		}
 	}
 	field("threads", fmt.Sprintf("%d unresolved", open))
-	for _, r := range d.Earlier {
-		what := "had findings with no thread"
-		if r.State == "CHANGES_REQUESTED" {
-			what = "requested changes"
-		}
-		field("earlier", fmt.Sprintf("%s %s at %s %s", displayName(r.Author), what, review.Short(r.Commit), s.Faint(r.URL)))
+	for _, line := range earlierLines(s, d.Earlier) {
+		field("earlier", line)
 	}
 
 	for _, t := range d.Threads {
@@ -64,13 +60,33 @@ func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
 		}
 	}
 	for _, c := range d.Comments {
-		fmt.Fprintf(s.Out, "\n%s %s\n", s.Bold(displayName(c.Author)+" in the conversation"), s.Faint(c.URL))
+		fmt.Fprintf(s.Out, "\n%s %s\n", s.Bold("In the conversation, from "+speaker(c)), s.Faint(c.URL))
 		printIndented(s.Out, c.Body)
 	}
 	if open > 0 {
 		fmt.Fprintf(s.Out, "\n%s\n", s.Faint(fmt.Sprintf(
 			`next: gh safe batch %s --file FILE, with a line {"thread": "HANDLE", "body": "...", "resolve": true} for each thread`, arg)))
 	}
+}
+
+// earlierLines gives Copilot one line, however many rounds there have been.
+func earlierLines(s *ui.IO, reviews []review.Summary) []string {
+	var lines []string
+	var copilot []review.Summary
+	for _, r := range reviews {
+		if r.Author == github.Copilot.Login {
+			copilot = append(copilot, r)
+			continue
+		}
+		line := fmt.Sprintf("%s (%s) at %s: %s %s", displayName(r.Author), verdict(s, r), review.Short(r.Commit), text.Excerpt(r.Notes, 100), s.Faint(r.URL))
+		lines = append(lines, line)
+	}
+	if len(copilot) > 0 {
+		last := copilot[len(copilot)-1]
+		lines = append(lines, fmt.Sprintf("Copilot had findings with no thread in %s, last at %s %s",
+			text.Count(len(copilot), "review"), review.Short(last.Commit), s.Faint(last.URL)))
+	}
+	return lines
 }
 
 func printThread(s *ui.IO, t review.Thread) {
@@ -83,38 +99,39 @@ func printThread(s *ui.IO, t review.Thread) {
 	}
 	fmt.Fprintf(s.Out, "\n%s\n", heading)
 	for i, c := range t.Comments {
-		switch {
-		case i == 0 && !t.IsResolved:
-			printIndented(s.Out, c.Body)
-		case c.IsMine:
-			fmt.Fprintln(s.Out, "  you:", text.Excerpt(c.Body, 100))
-		case i == 0:
-			printIndented(s.Out, text.Excerpt(c.Body, 100))
-		default:
-			fmt.Fprintf(s.Out, "  %s:\n", displayName(c.Author))
-			printIndented(s.Out, c.Body)
+		// An agent shares its person's account, so "our" words may be news too.
+		if i > 0 {
+			fmt.Fprintf(s.Out, "  %s:\n", speaker(c))
 		}
+		if i == 0 && t.IsResolved {
+			c.Body = text.Excerpt(c.Body, 100)
+		}
+		printIndented(s.Out, c.Body)
 	}
 }
 
 func reviewedBy(s *ui.IO, reviews []review.Summary) string {
-	var verdicts []string
+	var entries []string
 	for _, r := range reviews {
-		verdict := strings.ReplaceAll(strings.ToLower(r.State), "_", " ")
-		switch r.State {
-		case "APPROVED":
-			verdict = s.Green(verdict)
-		case "CHANGES_REQUESTED", review.Declined:
-			verdict = s.Red(verdict)
-		}
-		if r.FilesReviewed < r.FilesChanged {
-			verdict += s.Yellow(fmt.Sprintf(", covering only %d of %d files", r.FilesReviewed, r.FilesChanged))
-		}
-		if verdict = fmt.Sprintf("%s (%s)", displayName(r.Author), verdict); !slices.Contains(verdicts, verdict) {
-			verdicts = append(verdicts, verdict)
+		if entry := fmt.Sprintf("%s (%s)", displayName(r.Author), verdict(s, r)); !slices.Contains(entries, entry) {
+			entries = append(entries, entry)
 		}
 	}
-	return strings.Join(verdicts, ", ")
+	return strings.Join(entries, ", ")
+}
+
+func verdict(s *ui.IO, r review.Summary) string {
+	words := strings.ReplaceAll(strings.ToLower(r.State), "_", " ")
+	switch r.State {
+	case "APPROVED":
+		words = s.Green(words)
+	case "CHANGES_REQUESTED", review.Declined:
+		words = s.Red(words)
+	}
+	if r.FilesReviewed < r.FilesChanged {
+		words += s.Yellow(fmt.Sprintf(", covering only %d of %d files", r.FilesReviewed, r.FilesChanged))
+	}
+	return words
 }
 
 func checkCounts(s *ui.IO, checks []review.Check) string {
@@ -131,7 +148,15 @@ func checkCounts(s *ui.IO, checks []review.Check) string {
 	add("failed", s.Red)
 	add("pending", s.Yellow)
 	add("passed", s.Green)
+	add("hidden", s.Yellow)
 	return cmp.Or(strings.Join(parts, ", "), "none reported")
+}
+
+func speaker(c review.Comment) string {
+	if c.IsMine {
+		return displayName(c.Author) + " (this account)"
+	}
+	return displayName(c.Author)
 }
 
 func displayName(login string) string { return github.ParseActor(login).String() }

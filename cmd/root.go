@@ -37,13 +37,16 @@ func Main() int {
 	// A reader that goes away, such as head, must not end a job halfway.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	a := &app{io: ui.System()}
+	a := &app{io: ui.System(ctx)}
 	return int(a.run(ctx, os.Args[1:]))
 }
 
 func (a *app) run(ctx context.Context, args []string) exit.Code {
 	root := newRootCmd(a)
 	root.SetArgs(args)
+	if cmd, _, err := root.Find(args); err == nil {
+		refuseRepeats(cmd)
+	}
 	err := root.ExecuteContext(ctx)
 	a.io.Progress("")
 	if errors.Is(err, context.Canceled) && exit.CodeOf(err) != exit.Unconfirmed {

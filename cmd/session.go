@@ -50,7 +50,8 @@ func (a *app) session(ctx context.Context) (*verify.Session, error) {
 func (a *app) pickThread(threads []*github.Thread) (*github.Thread, error) {
 	choices := make([]string, len(threads))
 	for i, t := range threads {
-		choices[i] = text.Excerpt(text.Printable(verify.Describe(t)), max(a.io.Width-3, 20))
+		width := max(a.io.Width-3, 30)
+		choices[i] = text.Excerpt(text.Printable(t.Handle()+" "+text.Tail(t.Location(), width/3)+" "+t.First().Body), width)
 	}
 	i, err := a.io.Pick("Which thread?", choices)
 	if errors.Is(err, terminal.InterruptErr) {

@@ -46,7 +46,7 @@ func runStatus(ctx context.Context, a *app, opts *statusOptions, args []string) 
 	if err != nil {
 		return err
 	}
-	digest := review.Summarize(found.Pull, review.Head(ctx, s.Checkout.Git, found.Pull))
+	digest := review.Summarize(found.Pull, review.Head(ctx, s.Checkout, found.Pull))
 	if opts.export.wanted() {
 		return opts.export.printOne(a.io, digest)
 	}

@@ -71,7 +71,7 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 	table.AddHeader([]string{"HANDLE", "LOCATION", "STATE", "AUTHOR", "COMMENT"}, tableprinter.WithColor(a.io.Faint))
 	for _, t := range threads {
 		table.AddField(t.Handle, tableprinter.WithColor(a.io.Cyan), tableprinter.WithTruncate(nil))
-		table.AddField(text.Line(t.Location))
+		table.AddField(text.Line(t.Location), tableprinter.WithTruncate(func(width int, s string) string { return text.Tail(s, width) }))
 		table.AddField(threadState(t))
 		table.AddField(displayName(t.Author))
 		table.AddField(text.Line(t.Body))

@@ -85,6 +85,30 @@ func checkUsage(cmd *cobra.Command, args []string) error {
 	return usageError(cmd, cmd.ValidateFlagGroups())
 }
 
+// refuseRepeats makes it an error to give a flag two values. Otherwise the last
+// would win, and --thread A --thread B would report success with A left open.
+func refuseRepeats(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		_, isList := flag.Value.(pflag.SliceValue)
+		if !isList && flag.Value.Type() != "strings" && flag.NoOptDefVal == "" {
+			flag.Value = &onceOnly{Value: flag.Value}
+		}
+	})
+}
+
+type onceOnly struct {
+	pflag.Value
+	given *string
+}
+
+func (v *onceOnly) Set(value string) error {
+	if v.given != nil && *v.given != value {
+		return errors.New("it can be given only once")
+	}
+	v.given = &value
+	return v.Value.Set(value)
+}
+
 // A choice is a flag that takes one of a few words.
 type choice[T ~string] struct {
 	value   *T

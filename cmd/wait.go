@@ -86,7 +86,7 @@ func (a *app) newWait(s *verify.Session, f waitFlags, t verify.Target, reviewers
 			}
 			return review.Subject{Client: found.Client, Pull: found.Pull, Arg: found.Arg}, nil
 		},
-		Git: s.Checkout.Git, Reviewers: reviewers,
+		Checkout: s.Checkout, Reviewers: reviewers,
 		Timeout: time.Duration(f.timeout), Interval: time.Duration(f.interval),
 		Progress: a.io.Progress, Notice: a.io.Notice,
 	}

@@ -90,7 +90,10 @@ func (p *receiptPrinter) outcome(r verify.Receipt) {
 	}
 	where := r.URL
 	if where == "" {
-		where = strings.TrimSuffix(fmt.Sprintf("%s#%d", r.Repository, r.Number), "#0")
+		// A push goes to a repository, which may be a fork of the pull request's.
+		if where = r.Repository; r.Number != 0 && r.Action != verify.Push {
+			where += fmt.Sprint("#", r.Number)
+		}
 	}
 	line := strings.Join(strings.Fields(fmt.Sprintln(r.Action, p.Cyan(r.Thread), text.Printable(r.Subject), where)), " ")
 	if r.Reason != "" {

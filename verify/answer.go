@@ -77,7 +77,7 @@ func (s *Session) Batch(ctx context.Context, t Target, answers []Answer, file st
 			if commands := oneByOne(left); len(commands) <= maxCommands {
 				return commands
 			}
-			return []string{fmt.Sprintf("gh safe batch %s --file %s", f.Arg, text.Quote(file))}
+			return []string{fmt.Sprintf("gh safe batch %s --file %s", f.Arg, text.Quote(file)) + pipeAgain(file)}
 		}
 		return j, nil
 	})
@@ -166,17 +166,17 @@ func (a Answer) post(t *github.Thread) *post {
 // command returns the command that does c from the given action on.
 func (c choice) command(f *Found, from Action) string {
 	command := fmt.Sprintf("gh safe %s %s --thread %s", from, f.Arg, c.thread.Handle())
-	if from == Reply {
-		command += " " + c.Body.flag()
-		if c.thread.IsResolved {
-			command += " --include-resolved"
-		}
-		if c.Then == Resolve {
-			command += " --resolve"
-		}
+	if from == Reply && c.thread.IsResolved {
+		command += " --include-resolved"
+	}
+	if from == Reply && c.Then == Resolve {
+		command += " --resolve"
 	}
 	if c.Reason != "" {
 		command += " --reason " + string(c.Reason)
+	}
+	if from == Reply {
+		command += " " + c.Body.flags(c.Again)
 	}
 	return command
 }

@@ -57,6 +57,17 @@ func (x *index) candidates(a Answer, matches []*github.Thread) (threads []*githu
 	}), true
 }
 
+// formerlyOnLine returns the threads that a's line meant before a push moved t
+// onto it. Answers are written before the push and sent after it.
+func (x *index) formerlyOnLine(a Answer, t *github.Thread) []*github.Thread {
+	if a.Line == 0 || t.OriginalLine == a.Line {
+		return nil
+	}
+	anyLine := a.Selector
+	anyLine.Line = 0
+	return filter(x.matching(anyLine), func(other *github.Thread) bool { return other.OriginalLine == a.Line && a.accepts(other) })
+}
+
 // threadsFor returns the threads that a is for, or why there is no telling.
 func (x *index) threadsFor(a Answer) (threads []*github.Thread, done bool, refusal *exit.Error) {
 	if err := a.check(); err != nil {
@@ -71,6 +82,14 @@ func (x *index) threadsFor(a Answer) (threads []*github.Thread, done bool, refus
 			Hint(`to reply to a resolved thread, add --include-resolved (in a batch, "includeResolved": true)`)
 	case len(threads) > 1 && !done && !a.All:
 		refusal = exit.Refused.Errorf("%d threads of %s match %s", len(threads), x.found, a.Selector).List(describeAll(threads)...)
+		if slices.ContainsFunc(threads, func(t *github.Thread) bool { return !a.accepts(t) }) {
+			refusal.Hint("a resolved thread counts for ten minutes after it got this same reply, in case this is a second run")
+		}
+	case len(threads) == 1 && !done:
+		if former := x.formerlyOnLine(a, threads[0]); len(former) > 0 {
+			refusal = exit.Refused.Errorf("a push has moved the threads of %s, and line %d was another's before", x.found, a.Line).
+				List(describeAll(append(former, threads[0]))...)
+		}
 	}
 	return threads, done, refusal
 }

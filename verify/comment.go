@@ -41,11 +41,11 @@ func (s *Session) Comment(ctx context.Context, t Target, n Note) ([]Receipt, err
 				return err
 			},
 			finish: func([]*write) []string {
-				command := "gh safe comment " + f.Arg + " " + n.Body.flag()
+				command := "gh safe comment " + f.Arg
 				if n.Untrusted {
 					command += " --untrusted"
 				}
-				return []string{command}
+				return []string{command + " " + n.Body.flags(n.Again)}
 			},
 		}, nil
 	})

@@ -21,6 +21,8 @@ const (
 	// maxOutages is how many requests in a row may go unanswered before the
 	// rest are kept back.
 	maxOutages = 3
+
+	sentEarlier = "an earlier run sent it"
 )
 
 var (
@@ -76,6 +78,9 @@ func (d *delivery) run(ctx context.Context) error {
 func (d *delivery) sendAll(ctx, lingering context.Context) error {
 	d.pace.slow = requestsFor(d.with(Planned)) > unpacedRequests
 	for {
+		if slices.ContainsFunc(d.writes, (*write).isHidden) {
+			return errHidden // so would every further reply be
+		}
 		ready := filter(d.writes, (*write).ready)
 		if len(ready) == 0 {
 			// Some may wait on a write whose response was lost.
@@ -155,6 +160,8 @@ func (w *write) take(result github.Result) {
 	switch declined := copilotDenial(result.Denial); {
 	case declined != nil:
 		w.end(Failed, declined)
+	case result.Hidden:
+		w.end(Unconfirmed, errHidden)
 	case result.Err == nil:
 		w.end(Unconfirmed, errNotShown)
 	case github.MayHaveLanded(result.Err):
@@ -196,7 +203,7 @@ func (d *delivery) readBack(ctx context.Context, writes []*write) {
 		d.report.Progress(fmt.Sprintf("confirming %d of %d", len(writes), len(d.writes)))
 		began := time.Now()
 		err := d.look(ctx, writes)
-		writes = filter(writes, func(w *write) bool { return w.Outcome == Unconfirmed })
+		writes = filter(writes, func(w *write) bool { return w.Outcome == Unconfirmed && !w.isHidden() })
 		_, passing := errors.AsType[*github.Outage](err)
 		var left time.Duration
 		for _, w := range writes {
@@ -219,17 +226,20 @@ func (d *delivery) readBack(ctx context.Context, writes []*write) {
 func (d *delivery) awaitEarlierRun(ctx context.Context) error {
 	var inDoubt []*write
 	for _, w := range d.with(Planned) {
-		if sent, ok := d.journal.recall(w); ok {
+		if url, ok := d.journal.landed(w); ok {
+			w.inherited = true
+			w.leave(url, sentEarlier)
+		} else if until, ok := d.journal.expects(w); ok {
 			w.end(Unconfirmed, errSentBefore)
-			w.lookUntil = slices.MinFunc([]time.Time{sent.Until, time.Now().Add(lagWindow)}, time.Time.Compare)
+			w.inherited, w.lookUntil = true, time.Now().Add(min(time.Until(until), lagWindow))
 			inDoubt = append(inDoubt, w)
 		}
 	}
 	d.readBack(ctx, inDoubt)
 	for _, w := range inDoubt {
-		switch _, expected := d.journal.recall(w); {
+		switch _, expected := d.journal.expects(w); {
 		case w.Done():
-			w.leave(w.URL, "an earlier run sent it")
+			w.leave(w.URL, sentEarlier)
 		case !expected && errors.Is(w.err, errSentBefore):
 			w.requeue()
 		}

@@ -53,7 +53,7 @@ func TestALostReplyIsNotSentAgainInOneRun(t *testing.T) {
 		if took := time.Since(began); took != 10*time.Second {
 			t.Errorf("looked for %s", took)
 		}
-		if got := hints(err); !strings.Contains(got, "gh safe reply 7 --thread ") || !strings.Contains(got, " -b Fixed. --resolve") {
+		if got := hints(err); !strings.Contains(got, "gh safe reply 7 --thread ") || !strings.Contains(got, " --resolve -b Fixed.") {
 			t.Errorf("the hints do not finish the job: %s", got)
 		}
 		f.wrote()
@@ -155,12 +155,71 @@ func TestASecondRunDoesNotCloseANewFinding(t *testing.T) {
 func TestAReplyThatJoinsADraftIsNotResolved(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")
-		f.hub.After("query Pull", 1, func() { f.pull.AddReview(fakehub.Pending, "", fakehub.By(fakehub.Maintainer)) })
+		f.startADraftAfterTheCapture()
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayAfter, Match: aReply})
 		if err := f.answer(fixAndResolve("a.go"), exit.Unconfirmed, unconfirmed, skipped); !strings.Contains(err.Error(), "unsubmitted review") {
 			t.Error(err)
 		}
+		if requests := len(f.hub.Requests()); requests > 4 {
+			t.Errorf("%d requests", requests)
+		}
 		f.answer(fixAndResolve("a.go"), exit.Refused)
 		f.wrote(fakehub.OpReply)
+	})
+}
+
+func TestABatchStopsAtADraft(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.startADraftAfterTheCapture()
+		if _, err := batchTrial(12)(f).run(t.Context(), f.session()); exit.CodeOf(err) != exit.Unconfirmed {
+			t.Error(err)
+		}
+		f.wrote(slices.Repeat([]fakehub.Op{fakehub.OpReply}, 5)...)
+	})
+}
+
+func (f *fixture) startADraftAfterTheCapture() {
+	f.hub.Edit(func() { f.hub.Delay.Request = time.Millisecond })
+	f.hub.After("query Pull", 1, func() { f.pull.AddReview(fakehub.Pending, "", fakehub.By(fakehub.Maintainer)) })
+}
+
+func TestARunRightAfterExit5LooksAgain(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.pull.AddThread("a.go", 10, "Missing nil check")
+		f.hub.Edit(func() { f.hub.Lag = 15 * time.Second })
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayAfter, Match: aReply})
+		reply := verify.Answer{Selector: verify.Selector{Path: "a.go"}, Body: &verify.Body{Text: "Why?"}}
+		f.answer(reply, exit.Unconfirmed, unconfirmed)
+		f.answer(reply, exit.OK, unchanged)
+		f.wrote(fakehub.OpReply)
+	})
+}
+
+func TestAgainIsSafeToRunAgainAfterExit5(t *testing.T) {
+	for kind, second := range map[fakehub.FaultKind]verify.Outcome{fakehub.BadGatewayBefore: confirmed, fakehub.BadGatewayAfter: unchanged} {
+		inBubble(t, func(t *testing.T, f *fixture) {
+			f.pull.AddThread("a.go", 10, "Flaky").AddReply("/retest", fakehub.By(fakehub.Maintainer))
+			retest := verify.Answer{Selector: verify.Selector{Path: "a.go"}, Body: &verify.Body{Text: "/retest"}, Again: true}
+			f.hub.Inject(fakehub.Fault{Kind: kind, Match: aReply})
+			f.hub.Inject(fakehub.Fault{Kind: fakehub.DropBefore, Match: "query Threads", Times: fakehub.Forever})
+			if err := f.answer(retest, exit.Unconfirmed, unconfirmed); !strings.HasSuffix(hints(err), " --again") {
+				t.Error(hints(err))
+			}
+			f.hub.Heal()
+			time.Sleep(time.Minute)
+			f.answer(retest, exit.OK, second)
+			f.wrote(fakehub.OpReply)
+			f.answer(retest, exit.OK, confirmed)
+		})
+	}
+}
+
+func TestALineThatAPushHandedToAnotherThreadIsAmbiguous(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		meant, other := f.pull.AddThread("a.go", 12, "Typo"), f.pull.AddThread("a.go", 10, "SQL injection")
+		f.hub.Edit(func() { meant.Moved, other.Moved = 2, 2 })
+		f.answer(verify.Answer{Selector: verify.Selector{Line: 10}, Then: verify.Resolve}, exit.Refused)
+		f.answer(verify.Answer{Selector: verify.Selector{Line: 12}, Then: verify.Resolve}, exit.OK, confirmed)
 	})
 }
 

@@ -52,18 +52,16 @@ func (s *Session) find(ctx context.Context, a address, find finder) (*Found, err
 	ghRepo, ghDiffers := s.Checkout.GHDefault()
 	ghDiffers = ghDiffers && !s.Checkout.IsOrigin(ghRepo)
 
-	// In a fork, gh reads a bare number as the parent's, and so do people.
-	if ghDiffers && !a.explicit && a.number != 0 && (err == nil || github.IsNotFound(err)) {
-		var repo github.Repository
-		if err == nil {
-			repo = found.Repo
-		} else {
-			repo, _ = client.Repository(ctx, a.repo) // if this fails too, err says why
-		}
-		if repo.IsFork {
+	if bare := !a.explicit && a.number != 0; bare && (err == nil && found.Repo.IsFork || github.IsNotFound(err) && isFork(ctx, client, a.repo)) {
+		// In a fork, gh reads a bare number as the parent's, and so do people.
+		if ghDiffers {
 			return nil, exit.Refused.Errorf("#%d is ambiguous: origin is the fork %s, but gh reads it as %s#%[1]d", a.number, a.repo, ghRepo).
 				Hint("for the parent's, say: %d %s (writing there needs a person's grant)", a.number, s.repoFlag(ghRepo)).
 				Hint("for the fork's own, say: %d %s", a.number, s.repoFlag(a.repo))
+		}
+		if err != nil {
+			return nil, exit.Failed.Errorf("%w", err).
+				Hint("origin is the fork %s; for a pull request in its parent, give its URL, or no argument on its branch", a.repo)
 		}
 	}
 	if err != nil {
@@ -75,6 +73,11 @@ func (s *Session) find(ctx context.Context, a address, find finder) (*Found, err
 		found.Arg += " " + s.repoFlag(found.Repo.Repo)
 	}
 	return found, nil
+}
+
+func isFork(ctx context.Context, client *github.Client, repo origin.Repo) bool {
+	live, err := client.Repository(ctx, repo)
+	return err == nil && live.IsFork
 }
 
 // findOurs is find for a write: the target must be in origin or granted.
@@ -167,7 +170,8 @@ func (s *Session) findByBranch(ctx context.Context, client *github.Client, a add
 		return nil, noNodeIDs(a.branch).Hint("name the pull request by its number, URL or branch")
 	case len(proposals) == 0:
 		return nil, exit.Refused.Errorf("no open pull request in %s has the branch %s as its head", a.repo, branch).
-			Hint("name one by its number or URL; `gh pr list %s` shows them", s.repoFlag(a.repo))
+			Hint("name one by its number or URL; `gh pr list` shows them").
+			Hint("if there is none yet, push the branch with `git push -u origin HEAD` and open one with `gh pr create`")
 	case len(proposals) > 1:
 		err := exit.Refused.Errorf("the branch %s is the head of %s", branch, text.Count(len(proposals), "open pull request"))
 		for _, p := range proposals {

@@ -33,6 +33,7 @@ type write struct {
 	// Such a write travels alone.
 	send func(context.Context) github.Result
 
+	inherited bool      // it was an earlier run that sent it
 	published bool      // GitHub's response says that others can see it
 	lookUntil time.Time // until then, not seeing it proves nothing
 	err       error     // why it failed
@@ -55,7 +56,8 @@ func (w *write) end(outcome Outcome, err error) {
 
 // requeue puts back in line a write that is known not to have landed.
 func (w *write) requeue() {
-	w.Outcome, w.Response, w.Reason, w.err, w.lookUntil = Planned, nil, "", nil, time.Time{}
+	w.Outcome, w.Response, w.Reason, w.err = Planned, nil, "", nil
+	w.inherited, w.lookUntil = false, time.Time{}
 }
 
 // ready reports whether w can be sent now.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -35,6 +34,10 @@ type note struct {
 	Digest string
 	URL    string    // if GitHub gave one
 	Until  time.Time // while it may yet show up
+
+	// Repeats is the URL of the same text that was there before, while a post
+	// with --again is not confirmed.
+	Repeats string
 }
 
 func journalName(f *Found) string {
@@ -99,17 +102,34 @@ func slot(w *write) string {
 }
 
 func newNote(w *write, lasts time.Duration) note {
-	return note{digest(fmt.Sprintln(w.Action, w.Body)), w.URL, time.Now().Add(lasts)}
+	n := note{Digest: digest(fmt.Sprintln(w.Action, w.Body)), URL: w.URL, Until: time.Now().Add(lasts)}
+	if w.post != nil && w.post.again && !w.Done() {
+		n.Repeats = cmp.Or(w.post.latestCopy(), "none")
+	}
+	return n
 }
 
-// recall returns the note of an earlier run that sent w, if what it sent may
-// still show up.
-func (j *journal) recall(w *write) (note, bool) {
+// noteOf returns the note of an earlier run that sent w. With --again, only an
+// unfinished run of the same kind counts.
+func (j *journal) noteOf(w *write) (note, bool) {
 	sent := j.Sent[slot(w)]
-	if w.post != nil && (w.post.again || w.post.hadComment(sent.URL)) {
-		return sent, false
+	return sent, sent.Digest == newNote(w, 0).Digest && (w.post == nil || !w.post.again || sent.Repeats != "")
+}
+
+// expects returns until when an earlier run's sending of w may still show up.
+func (j *journal) expects(w *write) (time.Time, bool) {
+	sent, ok := j.noteOf(w)
+	return sent.Until, ok && time.Now().Before(sent.Until) && (w.post == nil || !w.post.hadComment(sent.URL))
+}
+
+// landed returns the comment that an unfinished run with --again turns out to
+// have posted.
+func (j *journal) landed(w *write) (url string, ok bool) {
+	if sent, ok := j.noteOf(w); ok && sent.Repeats != "" && w.post.again {
+		url = w.post.latestCopy()
+		return url, url != "" && url != sent.Repeats
 	}
-	return sent, sent.Digest == newNote(w, 0).Digest && time.Now().Before(sent.Until)
+	return "", false
 }
 
 // intend notes writes that are about to be sent.
@@ -125,12 +145,14 @@ func (j *journal) intend(writes []*write) error {
 func (j *journal) record(writes []*write) error {
 	for _, w := range writes {
 		switch {
-		case w.Outcome == Failed, errors.Is(w.err, errHidden), w.Done() && w.post == nil:
+		case w.Outcome == Failed, w.isHidden(), w.Done() && w.post == nil:
 			delete(j.Sent, slot(w))
-		case w.Outcome == Confirmed: // the next read may meet a replica that is further behind
+		case w.Outcome == Confirmed, w.Done() && w.inherited: // the next read may meet a replica that is further behind
 			j.Sent[slot(w)] = newNote(w, lagWindow)
 		case w.published && w.post != nil:
 			j.Sent[slot(w)] = newNote(w, recently)
+		case w.Outcome == Unconfirmed && w.post != nil && !w.inherited: // the next run looks once more
+			j.Sent[slot(w)] = newNote(w, lagWindow)
 		}
 	}
 	return j.save()
@@ -138,7 +160,7 @@ func (j *journal) record(writes []*write) error {
 
 func (j *journal) save() error {
 	j.Updated = time.Now()
-	maps.DeleteFunc(j.Sent, func(_ string, sent note) bool { return sent.Until.Before(j.Updated) })
+	maps.DeleteFunc(j.Sent, func(_ string, sent note) bool { return j.Updated.Sub(sent.Until) > recently })
 	data, err := json.Marshal(j)
 	if err == nil {
 		err = os.WriteFile(j.path, data, 0o600)

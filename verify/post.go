@@ -18,7 +18,7 @@ import (
 // said since.
 const recently = 10 * time.Minute
 
-var errHidden = errors.New("it joined this account's unsubmitted review, where nobody else sees it; submit or discard that review on GitHub")
+var errHidden = errors.New("a reply joined this account's unsubmitted review, where nobody else sees it; a person submits or discards that review first")
 
 // A Body is the text of a reply or comment.
 type Body struct {
@@ -26,12 +26,24 @@ type Body struct {
 	File string // where it was read from, if not the command line
 }
 
-// flag returns the body as it would be typed again.
-func (b Body) flag() string {
-	if b.File != "" {
-		return "-F " + text.Quote(b.File)
+// flags returns the body as it would be typed again, to end a command with.
+func (b Body) flags(again bool) string {
+	const longestInline = 2000
+	flags := "-F " + text.Quote(b.File)
+	if b.File == "" || b.File == "-" && len(b.Text) <= longestInline {
+		b.File, flags = "", "-b "+text.Quote(b.tidy())
 	}
-	return "-b " + text.Quote(b.Text)
+	if again {
+		flags += " --again"
+	}
+	return flags + pipeAgain(b.File)
+}
+
+func pipeAgain(file string) string {
+	if file == "-" {
+		return "  # with the same standard input"
+	}
+	return ""
 }
 
 // tidy drops the blank lines around the text, but keeps the first line's
@@ -48,8 +60,8 @@ func (b Body) check() error {
 	switch length := utf8.RuneCountInString(body); {
 	case body == "":
 		return exit.Failed.Errorf("the body is blank").Hint("give the text with -b TEXT or -F FILE")
-	case !utf8.ValidString(body):
-		return exit.Failed.Errorf("the body is not UTF-8").Hint("save it as UTF-8 and give it with -F FILE")
+	case !utf8.ValidString(body) || strings.ContainsRune(body, 0):
+		return exit.Failed.Errorf("the body is not UTF-8 text").Hint("save it as UTF-8 and give it with -F FILE")
 	case length > github.MaxBody:
 		return exit.Failed.Errorf("the body has %d characters, and GitHub takes %d", length, github.MaxBody).
 			Hint("shorten it, or post it in parts")
@@ -78,6 +90,16 @@ func (p *post) repeats(now time.Time) (github.Comment, bool) {
 
 func (p *post) isCopy(c github.Comment) bool { return c.Mine && github.SameText(p.body, c.Body) }
 
+// latestCopy returns the URL of the last time that this account said the same.
+func (p *post) latestCopy() string {
+	for _, c := range slices.Backward(p.before) {
+		if p.isCopy(c) {
+			return c.URL
+		}
+	}
+	return ""
+}
+
 func (p *post) hadComment(url string) bool {
 	return slices.ContainsFunc(p.before, func(c github.Comment) bool { return c.URL == url })
 }
@@ -90,6 +112,8 @@ func (w *write) posting(p *post, now time.Time) {
 	}
 }
 
+func (w *write) isHidden() bool { return errors.Is(w.err, errHidden) }
+
 // lookAmong confirms w if its text is among comments and was not before.
 func (w *write) lookAmong(comments []github.Comment) {
 	for _, c := range slices.Backward(comments) {
@@ -99,7 +123,6 @@ func (w *write) lookAmong(comments []github.Comment) {
 		}
 		if c.Pending {
 			w.end(Unconfirmed, errHidden)
-			w.lookUntil = time.Now()
 		} else {
 			w.confirm(c.URL)
 		}

@@ -151,9 +151,11 @@ func (f *Found) pushing(remote git.Remote, u git.Update) *write {
 // explainPush tells a push that is known to have failed from one that may have
 // landed.
 func explainPush(report git.PushReport, err error) error {
-	switch {
+	switch hook, fromHook := errors.AsType[*git.HookError](err); {
 	case err == nil:
 		return nil
+	case fromHook:
+		return exit.Failed.Errorf("%w", err).List(strings.Split(hook.Output, "\n")...).Hint("put right what it reports, then run the command again")
 	case strings.HasPrefix(report.Status, "[rejected]"):
 		return exit.Refused.Errorf("%s was moved or deleted just before the push", report.Branch).
 			Hint("nothing was pushed; look at the branch, then run the command again")
@@ -165,8 +167,6 @@ func explainPush(report git.PushReport, err error) error {
 		return failure.Hint("nothing was pushed; check the repository's rules for %s", report.Branch)
 	case git.IsUnauthorized(err), git.IsForbidden(err), git.IsUnreached(err):
 		return explainGit(err)
-	case report.Status == "" && git.Says(err, "failed to push some refs") && !git.Says(err, "RPC failed", "hung up", "unexpected disconnect", "protocol error"):
-		return gitFailure(exit.Failed, "the pre-push hook stopped the push", err).Hint("put right what it reports, then run the command again")
 	}
 	return outage(err)
 }

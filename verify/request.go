@@ -53,7 +53,7 @@ func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Reque
 			return nil, exit.Refused.Errorf("%s is %s", f, strings.ToLower(f.Pull.State)).Hint("name an open pull request")
 		}
 		j := &job{}
-		head := review.Head(ctx, s.Checkout.Git, f.Pull)
+		head := review.Head(ctx, s.Checkout, f.Pull)
 		result = Requested{Target: Target{Arg: strconv.Itoa(f.Number), Repo: f.Repo.Host + "/" + f.Repo.FullName()}}
 		if f.Arg == result.Target.Arg {
 			result.Target.Repo = ""

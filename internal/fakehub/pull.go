@@ -39,6 +39,7 @@ type Thread struct {
 	ID       string
 	Path     string
 	Line     int // 0 for a whole file
+	Moved    int // how many lines down pushes have moved it
 	Outdated bool
 	Resolved bool
 	Comments []*Comment

@@ -176,7 +176,7 @@ func (c *call) viewThread(t *Thread) *threadView {
 	}
 	can := func(op Op) bool { return c.HideDenials || c.permit(op, t.pull.repo) == nil }
 	v := &threadView{
-		ID: scalar(t.ID), Path: t.Path, OriginalLine: orNull(int32(t.Line)), IsResolved: resolved, IsOutdated: t.Outdated,
+		ID: scalar(t.ID), Path: t.Path, OriginalLine: orNull(int32(t.Line - t.Moved)), IsResolved: resolved, IsOutdated: t.Outdated,
 		ViewerCanReply:     can(OpReply) && !t.pull.Locked,
 		ViewerCanResolve:   can(OpResolve) && !resolved,
 		ViewerCanUnresolve: can(OpUnresolve) && resolved,
@@ -185,7 +185,7 @@ func (c *call) viewThread(t *Thread) *threadView {
 		Comments:           c.reviewComments(t.Comments),
 	}
 	if !t.Outdated {
-		v.Line = v.OriginalLine
+		v.Line = orNull(int32(t.Line))
 	}
 	return v
 }

@@ -121,13 +121,27 @@ type PushReport struct {
 func (r Remote) Push(ctx context.Context, u Update) (PushReport, error) {
 	ref := "refs/heads/" + u.Branch
 	r.Git = r.Git.With(Setting{"remote." + r.Name + ".mirror", "false"})
-	out, err := r.run(ctx, IsUnreached, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
+	out, err := r.run(ctx, func(err error) bool { return IsUnreached(err) && !stoppedByHook(err) }, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
 		"--force-with-lease="+ref+":"+u.From, "--", r.Name, u.To+":"+ref)
 	report := PushReport{Update: u}
 	if _, rest, ok := strings.Cut(out, u.To+":"+ref+"\t"); ok {
 		report.Status, _, _ = strings.Cut(rest, "\n")
+	} else if failure, ok := errors.AsType[*Error](err); ok && stoppedByHook(err) {
+		return report, &HookError{Output: strings.TrimSpace(Redact(out) + "\n" + failure.Stderr)}
 	}
 	return report, err
+}
+
+// A HookError is a pre-push hook saying no. It is a type of its own because a
+// hook can print anything, also what reads like one of git's own failures.
+type HookError struct{ Output string }
+
+func (*HookError) Error() string { return "the pre-push hook stopped the push" }
+
+// stoppedByHook tells it from a push that got no status because the connection
+// broke. Where git cannot connect at all, it does not get as far as this phrase.
+func stoppedByHook(err error) bool {
+	return Says(err, "failed to push some refs") && !Says(err, "RPC failed", "hung up", "unexpected disconnect", "protocol error")
 }
 
 // IsUnreached reports whether git failed at first contact, before it sent

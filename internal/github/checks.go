@@ -12,7 +12,8 @@ type Checks struct {
 	Runs   []Check
 }
 
-// A Check is a check run or a commit status.
+// A Check is a check run or a commit status. The zero value is one that the
+// token may not see.
 type Check struct {
 	Name  string
 	State string // GitHub's word, such as SUCCESS, FAILURE or IN_PROGRESS
@@ -57,9 +58,7 @@ func (c *Client) checks(ctx context.Context, pullID string, commit commitNode) (
 	})
 	checks := Checks{Commit: commit.OID}
 	for _, n := range nodes {
-		if n != (checkNode{}) {
-			checks.Runs = append(checks.Runs, Check{n.Name + n.Context, cmp.Or(n.Conclusion, n.Status, n.State), n.DetailsURL + n.TargetURL})
-		}
+		checks.Runs = append(checks.Runs, Check{n.Name + n.Context, cmp.Or(n.Conclusion, n.Status, n.State), n.DetailsURL + n.TargetURL})
 	}
 	return checks, err
 }

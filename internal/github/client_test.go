@@ -1,7 +1,10 @@
 package github
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -9,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gh-safe/internal/exit"
+	"gh-safe/origin"
 )
 
 type toServer struct{ *httptest.Server }
@@ -73,6 +77,20 @@ func TestWhatAnAnswerSaysAboutAWrite(t *testing.T) {
 		if got != tt.want || requests != 1 {
 			t.Errorf("%d %s: %s (%v) after %d requests, want %s", tt.status, tt.body, got, err, requests, tt.want)
 		}
+	}
+}
+
+func TestATokenWithoutReadOrgStillReads(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("combinedSlug")) {
+			fmt.Fprint(w, `{"errors":[{"type":"INSUFFICIENT_SCOPES","message":"needs read:org"}]}`)
+		} else {
+			fmt.Fprint(w, `{"data":{"repository":{"pullRequest":{"number":7}}}}`)
+		}
+	}))
+	defer server.Close()
+	if pull, err := connect(t, server).Pull(t.Context(), origin.Repo{}, 7, Parts{}); err != nil || pull.Number != 7 {
+		t.Error(err)
 	}
 }
 

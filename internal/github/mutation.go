@@ -44,6 +44,7 @@ type Result struct {
 
 	URL       string // of what was made
 	Published bool   // GitHub says that others can see it
+	Hidden    bool   // it joined an unsubmitted review
 	Denial    string // why Copilot will not review, such as NO_QUOTA_REMAINING
 }
 
@@ -166,6 +167,7 @@ func (r *Result) read(payload json.RawMessage) {
 	_ = json.Unmarshal(payload, &p) // what cannot be read is left to the read-back
 	r.URL = cmp.Or(p.Comment.URL, p.CommentEdge.Node.URL, p.PullRequest.URL)
 	r.Published = p.Comment.State == "SUBMITTED" || p.CommentEdge.Node.URL != ""
+	r.Hidden = p.Comment.State == "PENDING"
 	r.Denial = p.FailureReason
 }
 

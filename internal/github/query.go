@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"gh-safe/internal/exit"
@@ -50,11 +51,18 @@ func (e graphqlError) harmless() bool {
 		e.Type == "NOT_FOUND" && e.under("nodes") && len(e.Path) <= 2
 }
 
+func (e graphqlError) lacksScope() bool { return e.Type == "INSUFFICIENT_SCOPES" }
+
 // query runs doc until it gets an answer.
 func query[D any](ctx context.Context, c *Client, doc document, variables any) (*D, error) {
 	var data *D
 	err := c.retry(ctx, func() error {
 		e, err := post[D](ctx, c, doc, variables)
+		// Without read:org, the mere mention of a team's name fails the query.
+		if err == nil && strings.Contains(string(doc), teamName) && slices.ContainsFunc(e.Errors, graphqlError.lacksScope) {
+			doc = document(strings.Replace(string(doc), teamName, "", 1))
+			e, err = post[D](ctx, c, doc, variables)
+		}
 		if err != nil {
 			return err
 		}

@@ -32,9 +32,11 @@ fragment reviews on PullRequestReviewConnection {
   nodes { url state body submittedAt commit { oid } comments(first: 100) { nodes { replyTo { id } } }` + authorFields + `}` + backward + `
 }`
 
+const teamName = `... on Team { combinedSlug }`
+
 const reviewerFragment = `
 fragment reviewer on RequestedReviewer {
-  __typename ... on User { login } ... on Bot { login } ... on Mannequin { login } ... on Team { combinedSlug }
+  __typename ... on User { login } ... on Bot { login } ... on Mannequin { login } ` + teamName + `
 }`
 
 const earlierReviewsQuery document = `

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -9,22 +8,23 @@ import (
 )
 
 var (
-	htmlComment = pattern(`(?s)<!--.*?-->`)
-	picture     = pattern(`<picture>.*?alt="([^"]*)".*?</picture>`)
+	picture = pattern(`<picture>.*?alt="([^"]*)".*?</picture>`)
 	// Code spans are matched only so that they are stepped over.
-	layoutTag = pattern("`[^`]*`" + `|</?(?:details|summary|strong|sub|a|br)(?: [^<>]*|/)?>`)
+	layout = pattern("`[^`]*`" + `|<!--.*?-->|</?(?:details|summary|strong|sub|a|br)(?: [^<>]*|/)?>`)
 
 	coverage = pattern(`(?i)reviewed (\d+) out of (\d+)|files reviewed:\W*(\d+) ?/ ?(\d+)`)
 
-	// Sections that describe the change, or threads that are closed.
-	recapSection  = pattern(`(?i)^(what changed in this PR|resolved since last review \(\d+\)|\d+ resolved since last review)$`)
-	fileTable     = pattern(`(?i)^\|\s*file\s*\|\s*description\s*\|$`)
-	overviewTitle = pattern(`(?i)^#+ pull request overview$`)
-	changesTitle  = pattern(`(?i)^\W*(key )?changes( include)?\W*$`)
+	// The recap of the change. Copilot has put findings even there.
+	recapTitle   = pattern(`(?i)^(#+ pull request overview|what changed in this PR)$`)
+	recapOpening = pattern(`^(This (PR|pull request) \w+|(Add|Fixe|Update|Remove|Introduce|Refactor|Implement|Improve|Replace)s) `)
+	changesTitle = pattern(`(?i)^\W*(key )?changes( include)?\W*$`)
+	fileTable    = pattern(`(?i)^\|\s*file\s*\|\s*description\s*\|$`)
+	criticism    = pattern(`(?i)\b(critical|moderate|severity|votes?|nits?|findings?|issues?|concerns?|unresolved|must|should|needs?|but|however|never|not)\b`)
 
 	boilerplate = pattern(`(?i)^(` + strings.Join([]string{
 		`#+ (pull request overview|copilot review overview|reviewed changes)`,
-		`show a summary per file`,
+		`show a summary per file|what changed in this PR`,
+		`resolved since last review \(\d+\)|\d+ resolved since last review`,
 		`copilot reviewed \d+ out of \d+ changed files in this pull request and generated (no|\d+) (new )?comments?\.`,
 		`\W*review effort( level)?:\W* \w+`,
 		`- .*\[[^\]]*\]\([^ )]*#discussion_r\d+\)( · \w+)?`, // a link to a thread
@@ -36,15 +36,13 @@ var (
 
 // A line is one line of a body, without the HTML that only lays it out.
 type line struct {
-	text  string
-	code  bool
-	depth int // how many <details> it is in
+	text string
+	code bool
 }
 
 func readLines(body string) []line {
 	var lines []line
 	var fence string
-	depth := 0
 	for raw := range strings.SplitSeq(text.UnixLines(body), "\n") {
 		trimmed := strings.TrimSpace(raw)
 		if fence != "" || strings.HasPrefix(trimmed, "```") {
@@ -54,30 +52,20 @@ func readLines(body string) []line {
 			case strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, "`") == "":
 				fence = ""
 			}
-			lines = append(lines, line{raw, true, depth})
+			lines = append(lines, line{raw, true})
 			continue
 		}
-		opens, closes := 0, 0
-		plain := picture().ReplaceAllString(htmlComment().ReplaceAllString(raw, ""), "[$1]")
-		plain = layoutTag().ReplaceAllStringFunc(plain, func(tag string) string {
+		plain := layout().ReplaceAllStringFunc(picture().ReplaceAllString(raw, "[$1]"), func(tag string) string {
 			switch {
 			case tag[0] == '`':
 				return tag
-			case strings.HasPrefix(tag, "<details"):
-				opens++
-			case tag == "</details>":
-				closes++
 			case tag == "</summary>", strings.HasPrefix(tag, "<br"):
 				return " "
 			}
 			return ""
 		})
 		// Copilot breaks paths with zero-width spaces, and no such file exists.
-		lines = append(lines, line{strings.TrimRight(strings.ReplaceAll(plain, "\u200b", ""), " \t"), false, depth + opens})
-		depth = max(depth+opens-closes, 0)
-		if closes > 0 {
-			lines = append(lines, line{depth: depth})
-		}
+		lines = append(lines, line{text: strings.TrimRight(strings.ReplaceAll(plain, "\u200b", ""), " \t")})
 	}
 	return lines
 }
@@ -100,36 +88,39 @@ func Plain(body string) string { return join(readLines(body)) }
 // recap of the change, its links to threads, and its tips.
 func Notes(body string) string {
 	lines := readLines(body)
-	_, _, knownFormat := Coverage(body)
+	knownFormat := coverage().MatchString(body) || strings.Contains(body, "<!-- ccr-overview-v2 -->")
 	var kept []line
+	// skip drops the next line if it has the shape, unless it finds fault.
+	skip := func(shape func(string) bool) bool {
+		for len(lines) > 0 && !lines[0].code && lines[0].text == "" {
+			lines = lines[1:]
+		}
+		if len(lines) == 0 || lines[0].code || !shape(lines[0].text) {
+			return false
+		}
+		if criticism().MatchString(lines[0].text) {
+			kept = append(kept, lines[0])
+		}
+		lines = lines[1:]
+		return true
+	}
+	skipRun := func(prefix string) {
+		hasPrefix := func(s string) bool { return strings.HasPrefix(s, prefix) }
+		for more := skip(hasPrefix); more && len(lines) > 0 && hasPrefix(lines[0].text); {
+			more = skip(hasPrefix)
+		}
+	}
 	for len(lines) > 0 {
 		l := lines[0]
 		lines = lines[1:]
-		skip := func(while func(line) bool) {
-			for len(lines) > 0 && while(lines[0]) {
-				lines = lines[1:]
-			}
-		}
-		isBlank := func(l line) bool { return l.text == "" }
 		switch title := strings.TrimSpace(l.text); {
 		case l.code:
 			kept = append(kept, l)
-		case l.depth > 0 && recapSection().MatchString(title):
-			// A section that never closes could swallow anything.
-			if slices.ContainsFunc(lines, func(next line) bool { return next.depth < l.depth }) {
-				skip(func(next line) bool { return next.depth >= l.depth })
-			}
 		case fileTable().MatchString(title):
-			skip(func(next line) bool { return strings.HasPrefix(next.text, "|") })
-		case knownFormat && overviewTitle().MatchString(title):
-			skip(isBlank)
-			if len(lines) > 0 && isRecap(lines[0]) {
-				lines = lines[1:]
-			}
-			if skip(isBlank); len(lines) > 0 && changesTitle().MatchString(lines[0].text) {
-				lines = lines[1:]
-				skip(isBlank)
-				skip(func(next line) bool { return strings.HasPrefix(next.text, "- ") })
+			skipRun("|")
+		case knownFormat && recapTitle().MatchString(title):
+			if skip(recapOpening().MatchString); skip(changesTitle().MatchString) {
+				skipRun("- ")
 			}
 		case !boilerplate().MatchString(title):
 			kept = append(kept, l)
@@ -137,10 +128,6 @@ func Notes(body string) string {
 	}
 	return join(kept)
 }
-
-var recapOpening = pattern(`^(This (PR|pull request) \w+|(Add|Fixe|Update|Remove|Introduce|Refactor|Implement|Improve|Replace)s) `)
-
-func isRecap(l line) bool { return !l.code && l.depth == 0 && recapOpening().MatchString(l.text) }
 
 // Coverage returns how many of the changed files a body says were reviewed.
 func Coverage(body string) (reviewed, changed int, stated bool) {

@@ -63,7 +63,12 @@ var second = heredoc.Doc(`
 	<details>
 	<summary><strong>What changed in this PR</strong></summary>
 
-	A loop.
+	Adds a loop.
+
+	| File | Description |
+	|---|---|
+	| a.go | Retries. |
+	| b.go | Locks. Moderate (2 votes): the lock leaks. |
 	</details>
 	<details>
 	<summary><strong>Previously missed (1)</strong></summary>
@@ -71,15 +76,16 @@ var second = heredoc.Doc(`
 	<details>
 	<summary><picture><img src="medium.png" alt="Medium severity"></picture> Close the body</summary>
 
-	` + "`net/\u200bclient.go:9` and `<a>`" + `
+	` + "`net/\u200bclient.go:9` and `<a>` `<!-- b -->`" + `
 	</details>
 	</details>`)
 
 func TestNotes(t *testing.T) {
 	for body, want := range map[string]string{
 		classic: "Comments suppressed due to low confidence (1)\n**b.go:4**\n* The lock in List<T> is never released.\n```\n<details>\n\n---\n```",
-		second: "### 🔵 Needs a closer look\nThe retry can post twice.\n**Findings:** None\nPreviously missed (1)\n" +
-			"[Medium severity] Close the body\n`net/client.go:9` and `<a>`",
+		second: "### 🔵 Needs a closer look\nThe retry can post twice.\n**Findings:** None\n" +
+			"| b.go | Locks. Moderate (2 votes): the lock leaks. |\nPreviously missed (1)\n" +
+			"[Medium severity] Close the body\n`net/client.go:9` and `<a>` `<!-- b -->`",
 		"Copilot reviewed 3 out of 3 changed files in this pull request and generated no new comments.": "",
 		"## Pull request overview\nThis PR leaks a lock.":                                               "This PR leaks a lock.",
 		"<details><summary>What changed in this PR</summary>\nnever closed":                             "never closed",
@@ -94,7 +100,7 @@ func TestAFindingInANewPlaceIsShown(t *testing.T) {
 	const finding = "The cache is never emptied."
 	rapid.Check(t, func(t *rapid.T) {
 		blocks := strings.Split(rapid.SampledFrom([]string{classic, second}).Draw(t, "body"), "\n\n")
-		at := rapid.IntRange(0, len(blocks)).Filter(func(i int) bool { return i == 0 || !strings.Contains(blocks[i-1], "What changed") }).Draw(t, "at")
+		at := rapid.IntRange(0, len(blocks)).Draw(t, "at")
 		form := rapid.SampledFrom([]string{"%", "### Concerns\n%", "<details><summary>Other (1)</summary>%</details>", "| Risk | Note |\n|-|-|\n| a.go | % |"}).Draw(t, "form")
 		body := strings.Join(blocks[:at], "\n\n") + "\n\n" + strings.Replace(form, "%", finding, 1) + "\n\n" + strings.Join(blocks[at:], "\n\n")
 		if !strings.Contains(Notes(body), finding) {

@@ -48,7 +48,7 @@ type Summary struct {
 // A Check is a check on the head.
 type Check struct {
 	Name  string `json:"name"`
-	State string `json:"state"` // passed, pending or failed
+	State string `json:"state"` // passed, pending, failed, or hidden from this token
 	URL   string `json:"url"`
 }
 
@@ -107,9 +107,10 @@ func Summarize(p *github.Pull, head string) Digest {
 	if strings.HasPrefix(p.Head.OID, head) {
 		head = p.Head.OID
 	}
+	since := lastRound(p, head)
 	d := Digest{
 		Repository: p.Repo.FullName(), Number: p.Number, Title: p.Title, URL: p.URL, State: p.State, IsDraft: p.IsDraft, Head: head,
-		Reviews: []Summary{}, Earlier: earlier(p.Reviews, head), Requested: []string{}, Checks: []Check{}, Threads: []Thread{}, Comments: []Comment{},
+		Reviews: []Summary{}, Earlier: earlier(p.Reviews, head, since), Requested: []string{}, Checks: []Check{}, Threads: []Thread{}, Comments: []Comment{},
 	}
 	for _, r := range p.Reviews {
 		if isAbout(r, head) {
@@ -124,11 +125,17 @@ func Summarize(p *github.Pull, head string) Digest {
 	}
 	if strings.HasPrefix(p.Checks.Commit, head) {
 		for _, check := range p.Checks.Runs {
-			d.Checks = append(d.Checks, Check{check.Name, checkState(check.State), check.URL})
+			// A run that gave way to another of the same name stays on the list.
+			superseded := check.State == "CANCELLED" && slices.ContainsFunc(p.Checks.Runs, func(other github.Check) bool {
+				return other.Name == check.Name && other.State != check.State
+			})
+			if !superseded {
+				d.Checks = append(d.Checks, Check{check.Name, checkState(check.State), check.URL})
+			}
 		}
 	}
 	for _, t := range p.Threads {
-		if !t.IsResolved || isContested(t, p.Head.CommittedAt) {
+		if !t.IsResolved || isContested(t, since) {
 			d.Threads = append(d.Threads, ShowThread(t))
 		}
 	}
@@ -136,15 +143,31 @@ func Summarize(p *github.Pull, head string) Digest {
 		// Other bots post coverage tables and previews on every push.
 		isReviewer := !c.Author.Bot || c.Author.Is(github.Copilot) ||
 			slices.ContainsFunc(p.Reviews, func(r github.Review) bool { return r.Author.Is(c.Author) })
-		if isReviewer && !c.Mine && !c.CreatedAt.Before(p.Head.CommittedAt) {
+		if isReviewer && !c.CreatedAt.Before(since) && (!c.Mine || !c.CreatedAt.Before(p.Head.CommittedAt)) {
 			d.Comments = append(d.Comments, showComment(c))
 		}
 	}
 	return d
 }
 
-// isContested reports whether a reviewer has had the last word on the head in
-// a thread that is already resolved, where nobody would look.
+// lastRound returns when the commit before head was first reviewed, or zero if
+// none was. What people said from then on, while the fixes were being made, has
+// been in no digest yet.
+func lastRound(p *github.Pull, head string) time.Time {
+	var round github.Review
+	for _, r := range p.Reviews {
+		if IsReal(r) && !isAbout(r, head) && r.Commit != round.Commit {
+			round = r
+		}
+	}
+	if round.SubmittedAt.After(p.Head.CommittedAt) {
+		return p.Head.CommittedAt
+	}
+	return round.SubmittedAt
+}
+
+// isContested reports whether a reviewer has lately had the last word in a
+// thread that is already resolved, where nobody would look.
 func isContested(t *github.Thread, since time.Time) bool {
 	if len(t.Comments) < 2 {
 		return false
@@ -168,11 +191,12 @@ func summarize(r github.Review) Summary {
 	return s
 }
 
-var threadlessFindings = pattern(`(?i)(suppressed[\w ]*|previously missed) \([1-9]|[1-9]\d* previously missed`)
+var threadlessFindings = pattern(`(?i)(suppressed[\w ]*|previously missed) \([1-9]|[1-9]\d* previously missed|\(\d+ votes?\)`)
 
 // earlier returns the reviews of older commits that a push does not retire:
-// findings with no thread to resolve, and a demand for changes that stands.
-func earlier(reviews []github.Review, head string) []Summary {
+// findings with no thread to resolve, a demand for changes that stands, and
+// what a person wrote in the last round.
+func earlier(reviews []github.Review, head string, since time.Time) []Summary {
 	verdict := map[github.Actor]string{}
 	for _, r := range reviews {
 		if r.State != "COMMENTED" {
@@ -182,7 +206,8 @@ func earlier(reviews []github.Review, head string) []Summary {
 	summaries := []Summary{}
 	for _, r := range reviews {
 		stands := r.State == "CHANGES_REQUESTED" && verdict[r.Author] == r.URL
-		if !isAbout(r, head) && (stands || r.Author.Is(github.Copilot) && threadlessFindings().MatchString(r.Body)) {
+		lately := !r.Author.Bot && r.State == "COMMENTED" && strings.TrimSpace(r.Body) != "" && !r.SubmittedAt.Before(since)
+		if !isAbout(r, head) && (stands || lately || r.Author.Is(github.Copilot) && threadlessFindings().MatchString(r.Body)) {
 			summaries = append(summaries, summarize(r))
 		}
 	}
@@ -191,6 +216,8 @@ func earlier(reviews []github.Review, head string) []Summary {
 
 func checkState(state string) string {
 	switch state {
+	case "":
+		return "hidden"
 	case "SUCCESS", "NEUTRAL", "SKIPPED":
 		return "passed"
 	case "PENDING", "EXPECTED", "QUEUED", "IN_PROGRESS", "WAITING", "REQUESTED":

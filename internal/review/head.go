@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/origin"
 )
 
 // pushLag is how long our own record of a push outranks GitHub's answer.
@@ -23,11 +23,14 @@ const pushLag = 2 * time.Minute
 // Head returns the commit that a review must cover. After a push, a pull
 // request reports its old head for a while. Its branch knows sooner, and the
 // checkout that pushed knows first.
-func Head(ctx context.Context, g git.Runner, p *github.Pull) string {
+func Head(ctx context.Context, checkout *origin.Checkout, p *github.Pull) string {
 	if !p.IsOpen() || p.Head.Tip == "" {
 		return p.Head.OID
 	}
-	log, err := g.Output(ctx, "reflog", "show", "--no-show-signature", "-n20", "--date=unix", "--format=%H %gd", "refs/remotes/origin/"+p.Head.Branch, "--")
+	if !checkout.IsOrigin(p.Head.Repo) {
+		return p.Head.Tip
+	}
+	log, err := checkout.Git.Output(ctx, "reflog", "show", "--no-show-signature", "-n20", "--date=unix", "--format=%H %gd", "refs/remotes/origin/"+p.Head.Branch, "--")
 	if err != nil {
 		return p.Head.Tip
 	}
@@ -41,7 +44,7 @@ func Head(ctx context.Context, g git.Runner, p *github.Pull) string {
 		return p.Head.Tip
 	}
 	superseded := slices.ContainsFunc(entries[1:], func(entry string) bool { return strings.HasPrefix(entry, p.Head.Tip) })
-	if superseded || g.IsAncestor(ctx, p.Head.Tip, pushed) {
+	if superseded || checkout.Git.IsAncestor(ctx, p.Head.Tip, pushed) {
 		return pushed
 	}
 	return p.Head.Tip

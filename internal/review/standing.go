@@ -59,6 +59,9 @@ func StandingOf(p *github.Pull, head string, reviewer github.Actor) Standing {
 	s.Asked = s.Requested || slices.ContainsFunc(p.RequestEvents, func(e github.Request) bool {
 		return e.Reviewer.Is(reviewer) && e.At.After(spoke)
 	})
+	if reviewer.IsTeam() && s.Requested {
+		s.Review = nil // a member's review would have settled the request
+	}
 	if s.Asked || s.Review != nil {
 		s.Decline = nil
 	}

@@ -10,13 +10,17 @@ import (
 	"time"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/origin"
 )
 
 const (
 	// unaskedFor is how long an automatic request may take to appear.
 	unaskedFor = 5 * time.Minute
+
+	// droppedFor is the same, once a request has ended without covering the
+	// head: it was for the commit before, or was taken back.
+	droppedFor = time.Minute
 
 	// threadLag is how long a review's threads may trail it.
 	threadLag = 10 * time.Second
@@ -32,7 +36,7 @@ type Subject struct {
 // A Wait waits until each reviewer has reviewed the head.
 type Wait struct {
 	Find      func(context.Context) (Subject, error)
-	Git       git.Runner
+	Checkout  *origin.Checkout
 	Reviewers []github.Actor
 	Head      string // empty follows the pull request
 
@@ -46,6 +50,8 @@ type Wait struct {
 	subject Subject
 	head    string
 	missing []github.Actor
+	asked   bool  // one of the missing has been asked
+	trouble error // what has kept the polls from succeeding
 }
 
 // Reviewed is the end of a wait.
@@ -60,36 +66,53 @@ func (w *Wait) Run(parent context.Context) (Reviewed, error) {
 	ctx, cancel := context.WithTimeout(parent, w.Timeout)
 	defer cancel()
 	began := time.Now()
-	lastAsked := began
+	giveUp := began.Add(unaskedFor)
 	for {
 		pause := w.Interval
-		err := w.poll(ctx)
-		if limit, ok := errors.AsType[*github.RateLimit](err); ok {
-			w.Notice(limit.Error() + "; waiting")
-			pause = limit.Wait
-		} else if _, outage := errors.AsType[*github.Outage](err); err != nil && !outage && ctx.Err() == nil {
-			return Reviewed{}, err
-		}
-
-		if err == nil {
-			reviews, asked, err := w.judge(parent)
+		switch err := w.poll(ctx); {
+		case err == nil:
+			w.trouble = nil
+			reviews, err := w.judge(parent)
 			switch {
 			case err != nil:
 				return Reviewed{}, err
 			case len(w.missing) == 0:
 				return w.finish(parent, reviews), nil
-			case asked:
-				lastAsked = time.Now()
-			case time.Since(lastAsked) >= unaskedFor:
-				return Reviewed{}, exit.TimedOut.Errorf("nobody has asked %s to review %s in five minutes", w.awaited(), Short(w.head)).
-					Hint("ask with: gh safe request-review %s --reviewer %s --wait", w.subject.Arg, w.awaited())
+			case w.asked:
+				giveUp = time.Now().Add(droppedFor)
+			case !time.Now().Before(giveUp):
+				return Reviewed{}, w.timedOut("nobody has asked %s to review %s", w.awaited(), Short(w.head))
 			}
 			w.Progress(fmt.Sprintf("waiting for %s to review %s (%s of %s)", w.awaited(), Short(w.head), time.Since(began).Round(time.Second), w.Timeout))
+		case ctx.Err() == nil:
+			if pause, err = w.endure(err); err != nil {
+				return Reviewed{}, err
+			}
 		}
-		if github.Sleep(ctx, pause) != nil {
-			return Reviewed{}, cmp.Or(parent.Err(), w.timedOut(err))
+		if github.Sleep(ctx, pause) == nil {
+			continue
 		}
+		if w.subject.Pull == nil {
+			return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("could not read the pull request in %s", w.Timeout))
+		}
+		return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("%s has not reviewed %s after %s", w.awaited(), Short(w.head), w.Timeout))
 	}
+}
+
+// endure returns how long to pause after a failed poll, or the failure itself
+// if waiting cannot cure it.
+func (w *Wait) endure(err error) (time.Duration, error) {
+	pause := w.Interval
+	if limit, ok := errors.AsType[*github.RateLimit](err); ok {
+		pause = limit.Wait
+	} else if _, outage := errors.AsType[*github.Outage](err); !outage {
+		return 0, err
+	}
+	if w.trouble == nil {
+		w.Notice(err.Error() + "; still waiting")
+	}
+	w.trouble = err
+	return pause, nil
 }
 
 // poll reads the whole pull request again only when its pulse has changed.
@@ -114,33 +137,32 @@ func (w *Wait) reread(ctx context.Context) error {
 	return err
 }
 
-// judge returns the reviews that cover the head, and whether anyone who is
-// still missing has been asked.
-func (w *Wait) judge(ctx context.Context) (reviews []github.Review, asked bool, err error) {
+// judge returns the reviews that cover the head, and notes who is missing.
+func (w *Wait) judge(ctx context.Context) (reviews []github.Review, err error) {
 	p := w.subject.Pull
 	if w.head = w.Head; w.head == "" {
-		w.head = Head(ctx, w.Git, p)
+		w.head = Head(ctx, w.Checkout, p)
 	}
 	fresh := *p
 	fresh.Reviews = slices.DeleteFunc(slices.Clone(p.Reviews), func(r github.Review) bool { return slices.Contains(w.Stale, r.URL) })
 
-	w.missing = nil
+	w.missing, w.asked = nil, false
 	for _, reviewer := range w.Reviewers {
 		switch s := StandingOf(&fresh, w.head, reviewer); {
 		case s.Review != nil:
 			reviews = append(reviews, *s.Review)
 		case s.Decline != nil && !slices.Contains(w.Stale, s.Decline.URL):
-			return nil, false, s.Decline.err(reviewer, w.subject.Arg)
+			return nil, s.Decline.err(reviewer, w.subject.Arg)
 		default:
 			w.missing = append(w.missing, reviewer)
-			asked = asked || s.Asked
+			w.asked = w.asked || s.Asked
 		}
 	}
 	if len(w.missing) > 0 && !p.IsOpen() {
-		return nil, false, exit.Failed.Errorf("#%d is %s, and %s has not reviewed its head", p.Number, strings.ToLower(p.State), w.awaited()).
+		return nil, exit.Failed.Errorf("#%d is %s, and %s has not reviewed its head", p.Number, strings.ToLower(p.State), w.awaited()).
 			Hint("see where it stands with: gh safe status %s", w.subject.Arg)
 	}
-	return reviews, asked, nil
+	return reviews, nil
 }
 
 // finish gives the reviews' threads a moment to show up, lest a review with
@@ -169,15 +191,18 @@ func (w *Wait) finish(ctx context.Context, reviews []github.Review) Reviewed {
 	return result
 }
 
-func (w *Wait) timedOut(lastPoll error) error {
-	if w.subject.Pull == nil {
-		return exit.TimedOut.Errorf("could not read the pull request in %s: %v", w.Timeout, lastPoll).Hint("run the command again")
+func (w *Wait) timedOut(format string, args ...any) error {
+	err := exit.TimedOut.Errorf(format, args...)
+	if w.trouble != nil {
+		err.List("the last poll failed: " + w.trouble.Error())
 	}
-	err := exit.TimedOut.Errorf("%s has not reviewed %s after %s", w.awaited(), Short(w.head), w.Timeout)
-	if lastPoll != nil && !errors.Is(lastPoll, context.DeadlineExceeded) {
-		err.List("the last poll failed: " + lastPoll.Error())
+	switch {
+	case w.subject.Pull == nil:
+		return err.Hint("run the command again")
+	case w.asked:
+		return err.Hint("the request stands; to go on waiting: gh safe wait %s --reviewer %s", w.subject.Arg, w.awaited())
 	}
-	return err.Hint("to ask if need be, and wait longer: gh safe request-review %s --reviewer %s --wait", w.subject.Arg, w.awaited())
+	return err.Hint("ask with: gh safe request-review %s --reviewer %s --wait", w.subject.Arg, w.awaited())
 }
 
 // awaited names the missing reviewers as --reviewer takes them.

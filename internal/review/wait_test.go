@@ -34,7 +34,7 @@ func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*
 				pull, err := client.Pull(ctx, origin.Repo{Host: "github.com", Owner: "acme", Name: "widgets"}, 7, Everything)
 				return Subject{client, pull, "7"}, err
 			},
-			Git: git.Runner{Dir: "no-such-directory"}, Reviewers: []github.Actor{github.Copilot},
+			Checkout: origin.New(git.Runner{}, nil), Reviewers: []github.Actor{github.Copilot},
 			Timeout: 30 * time.Minute, Interval: 15 * time.Second, Progress: ignore, Notice: ignore,
 		}
 		began := time.Now()
@@ -78,7 +78,13 @@ func TestWaitSurvivesOutagesAndRateLimits(t *testing.T) {
 
 func TestWaitGivesUp(t *testing.T) {
 	for want, scene := range map[time.Duration]func(*fakehub.Hub, *fakehub.Pull){
-		5 * time.Minute:  func(*fakehub.Hub, *fakehub.Pull) {},
+		5 * time.Minute: func(*fakehub.Hub, *fakehub.Pull) {},
+		2 * time.Minute: func(_ *fakehub.Hub, pull *fakehub.Pull) { // the request was for the commit before
+			pull.AddRequest(fakehub.Copilot)
+			old := pull.Head()
+			pull.HeadRepo.Push("feature")
+			time.AfterFunc(61*time.Second, func() { pull.AddReview(fakehub.Commented, "Old", fakehub.By(fakehub.Copilot), fakehub.On(old)) })
+		},
 		30 * time.Minute: func(_ *fakehub.Hub, pull *fakehub.Pull) { pull.AddRequest(fakehub.Copilot) },
 	} {
 		waiting(t, scene, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, took time.Duration) {
@@ -104,6 +110,22 @@ func TestAReviewIsFoundUnderABatchOfReplies(t *testing.T) {
 	})
 }
 
+func TestWhatWasSaidDuringTheFixesIsInTheNextDigest(t *testing.T) {
+	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) {
+		for _, said := range []string{"Two rounds ago", "During the fixes"} {
+			pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot))
+			pull.AddComment(said)
+			time.Sleep(time.Minute)
+			pull.HeadRepo.Push("feature")
+		}
+		pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot))
+	}, func(t *testing.T, _ *fakehub.Hub, reviewed Reviewed, err error, _ time.Duration) {
+		if said := reviewed.Digest.Comments; err != nil || len(said) != 1 || said[0].Body != "During the fixes" {
+			t.Errorf("%v, %v", said, err)
+		}
+	})
+}
+
 func TestADeclineInTheConversation(t *testing.T) {
 	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) {
 		pull.AddComment("Copilot was unable to review this pull request.", fakehub.By(fakehub.Copilot))
@@ -124,8 +146,13 @@ func TestTheCheckoutThatPushedKnowsTheHeadFirst(t *testing.T) {
 		return strings.TrimSpace(out)
 	}
 	old := run("rev-parse", "HEAD")
+	checkout, err := origin.Open(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	headRepo, _ := checkout.Origin()
 	headWhenGitHubSays := func(tip string) string {
-		return Head(t.Context(), git.Runner{}, &github.Pull{State: "OPEN", Head: github.Head{Branch: "feature", OID: old, Tip: tip}})
+		return Head(t.Context(), checkout, &github.Pull{State: "OPEN", Head: github.Head{Repo: headRepo, Branch: "feature", OID: old, Tip: tip}})
 	}
 
 	run("commit", "--amend", "-m", "reworded")
@@ -139,5 +166,8 @@ func TestTheCheckoutThatPushedKnowsTheHeadFirst(t *testing.T) {
 	theirs := strings.Repeat("c", 40)
 	if got := headWhenGitHubSays(theirs); got != theirs {
 		t.Errorf("after somebody else's push: %s", got)
+	}
+	if headRepo.Owner = "stranger"; headWhenGitHubSays(old) != old {
+		t.Error("origin's branch was taken for a fork's of the same name")
 	}
 }

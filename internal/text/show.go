@@ -66,6 +66,16 @@ func Excerpt(s string, width int) string {
 	return string(line[:width-1]) + "…"
 }
 
+// Tail returns the end of s as a [Line] of at most width characters. The end
+// is what tells one path from another.
+func Tail(s string, width int) string {
+	line := []rune(Line(s))
+	if len(line) <= width {
+		return string(line)
+	}
+	return "…" + string(line[len(line)-max(width-1, 0):])
+}
+
 // Count returns "1 thread" or "2 threads".
 func Count(n int, noun string) string {
 	if n == 1 {

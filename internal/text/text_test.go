@@ -70,7 +70,7 @@ func TestQuoteGivesOneWord(t *testing.T) {
 func TestWording(t *testing.T) {
 	for got, want := range map[string]string{
 		Count(1, "reply"): "1 reply", Count(2, "reply"): "2 replies", Count(0, "key"): "0 keys",
-		Excerpt(" a\n b ", 3): "a b", Excerpt("日本語です", 3): "日本…",
+		Excerpt(" a\n b ", 3): "a b", Excerpt("日本語です", 3): "日本…", Tail("src/a.go:10", 8): "…a.go:10",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

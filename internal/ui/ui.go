@@ -4,6 +4,7 @@
 package ui
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -35,11 +36,11 @@ type IO struct {
 	showing    bool
 }
 
-// System returns the process's own streams.
-func System() *IO {
+// System returns the process's own streams. Reading ends with ctx.
+func System(ctx context.Context) *IO {
 	t := term.FromEnv()
 	s := &IO{
-		In:        os.Stdin,
+		In:        interruptible{ctx, os.Stdin},
 		Out:       text.Writer{To: os.Stdout, Styled: t.IsTerminalOutput() || t.IsColorEnabled()},
 		Err:       text.Writer{To: os.Stderr},
 		Terminal:  t.IsTerminalOutput(),
@@ -61,6 +62,29 @@ func System() *IO {
 		}
 	}
 	return s
+}
+
+// An interruptible lets Ctrl-C end a read that waits for a person to type.
+type interruptible struct {
+	ctx  context.Context
+	from io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	var n int
+	own := make([]byte, min(len(p), 64<<10)) // an abandoned read must not touch p
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = r.from.Read(own)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return copy(p, own[:n]), err
+	case <-r.ctx.Done():
+		return 0, r.ctx.Err()
+	}
 }
 
 // isNullDevice counts every device that is no terminal, since Windows gives
