@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"gh-safe/internal/exit"
@@ -67,6 +68,9 @@ func missing(repo origin.Repo, err error) error {
 	if IsNotFound(err) {
 		return exit.Failed.Errorf("%w", err).
 			Hint("check what you named with `gh pr list -R %s`, and the account with `gh auth status`", repo)
+	}
+	if _, rejected := errors.AsType[*Rejection](err); rejected {
+		return exit.Failed.Errorf("%w", err).Hint("check that the token may read %s; `gh auth status` shows its scopes", repo)
 	}
 	return err
 }
