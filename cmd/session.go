@@ -2,9 +2,7 @@ package cmd
 
 import (
 	"context"
-	"errors"
 
-	"github.com/AlecAivazis/survey/v2/terminal"
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/github"
@@ -54,8 +52,5 @@ func (a *app) pickThread(threads []*github.Thread) (*github.Thread, error) {
 		choices[i] = text.Excerpt(text.Printable(t.Handle()+" "+text.Tail(t.Location(), width/3)+" "+t.First().Body), width)
 	}
 	i, err := a.io.Pick("Which thread?", choices)
-	if errors.Is(err, terminal.InterruptErr) {
-		return nil, context.Canceled
-	}
 	return threads[i], err
 }

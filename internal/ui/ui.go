@@ -11,7 +11,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/cli/go-gh/v2/pkg/prompter"
+	"github.com/AlecAivazis/survey/v2"
+	"github.com/AlecAivazis/survey/v2/terminal"
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/cli/go-gh/v2/pkg/term"
 
@@ -57,11 +58,19 @@ func System(ctx context.Context) *IO {
 		s.statusLine = os.Stderr
 	}
 	if term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stdout) && os.Getenv("GH_PROMPT_DISABLED") == "" {
-		s.Pick = func(question string, choices []string) (int, error) {
-			return prompter.New(os.Stdin, os.Stdout, os.Stderr).Select(question, "", choices)
-		}
+		s.Pick = pick
 	}
 	return s
+}
+
+// pick uses gh's prompt library directly: go-gh's wrapper links in a test
+// framework, which the guard's hook would pay for at every start.
+func pick(question string, choices []string) (chosen int, err error) {
+	err = survey.AskOne(&survey.Select{Message: question, Options: choices, PageSize: 20}, &chosen)
+	if errors.Is(err, terminal.InterruptErr) {
+		return 0, context.Canceled
+	}
+	return chosen, err
 }
 
 // An interruptible lets Ctrl-C end a read that waits for a person to type.
