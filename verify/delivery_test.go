@@ -94,6 +94,21 @@ func TestARunKilledWithItsRequestInFlightIsNotRepeated(t *testing.T) {
 	})
 }
 
+func TestASandboxMayLeaveOnlyTheTemporaryDirectory(t *testing.T) {
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	t.Setenv("TMP", temporary)
+	inBubble(t, func(t *testing.T, f *fixture) {
+		must(os.Remove(f.dir))
+		must(os.WriteFile(f.dir, nil, 0o600)) // no directory can be made under the home
+		f.pull.AddThread("a.go", 10, "Missing nil check")
+		f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
+		if locks, _ := filepath.Glob(filepath.Join(temporary, "gh-safe-*", "*.lock")); len(locks) != 1 {
+			t.Errorf("locks: %v", locks)
+		}
+	})
+}
+
 func TestCopiesThatRaceWriteOnce(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")

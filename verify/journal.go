@@ -59,7 +59,7 @@ func openJournal(ctx context.Context, f *Found, report Reporter) (*journal, erro
 	for _, dir := range dirs {
 		j.path = filepath.Join(dir, j.name+".json")
 		j.lock = flock.New(filepath.Join(dir, j.name+".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-		if err = os.MkdirAll(dir, 0o700); err == nil {
+		if err = makePrivate(dir); err == nil {
 			if locked, err = j.lock.TryLock(); err == nil {
 				break
 			}
@@ -81,6 +81,15 @@ func openJournal(ctx context.Context, f *Found, report Reporter) (*journal, erro
 		j.Sent = map[string]note{}
 	}
 	return j, nil
+}
+
+// makePrivate makes sure that nobody else has prepared dir, which may be in a
+// directory that all users share.
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o700) // only its owner can
 }
 
 func cannotJournal(err error) error {
