@@ -12,6 +12,7 @@ import (
 	"gh-safe/internal/agent"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/guard"
+	"gh-safe/internal/shell"
 	"gh-safe/internal/text"
 )
 
@@ -41,8 +42,7 @@ func newGuardExplainCmd(a *app) *cobra.Command {
 			if len(args) == 1 {
 				return nil
 			}
-			return exit.Failed.Errorf("explain takes the command as one argument").
-				Hint("put it in single quotes: gh safe guard explain 'gh pr merge 7 --admin'")
+			return errUnquoted()
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.command = args[0]
@@ -50,7 +50,18 @@ func newGuardExplainCmd(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&opts.powerShell, "powershell", false, "Read the command as PowerShell")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if cmd.Flags().NArg() > 1 { // the flag is the command's own
+			return errUnquoted()
+		}
+		return usageError(cmd, err)
+	})
 	return cmd
+}
+
+func errUnquoted() error {
+	return exit.Failed.Errorf("explain takes the command as one argument").
+		Hint("put it in single quotes: gh safe guard explain 'gh pr merge 7 --admin'")
 }
 
 func (a *app) runGuardExplain(ctx context.Context, opts guardExplainOptions) error {
@@ -71,6 +82,9 @@ func (a *app) runGuardExplain(ctx context.Context, opts guardExplainOptions) err
 		return err
 	}
 
+	if err := shell.SyntaxError(opts.command); err != nil && !opts.powerShell {
+		fmt.Fprintln(a.io.Out, "note: only the statements before this error are judged:", text.Printable(err.Error()))
+	}
 	for _, write := range verdict.Writes {
 		fmt.Fprintln(a.io.Out, "write:", text.Printable(write))
 	}

@@ -91,6 +91,7 @@ func TestCall(t *testing.T) {
 
 		{"two BOMs", Cursor, "windows", "", "\ufeff\ufeff" + `{"cwd":"/r","tool_name":"Shell","tool_input":{"command":"c"}}` + "\r\n", shellCall("/r", "/r", true)},
 		{"second folder", Cursor, "", "", `{"workspace_roots":["/a","/b"],"tool_name":"Shell","tool_input":{"command":"c","working_directory":"/b/x"}}`, shellCall("/b/x", "/b", false)},
+		{"the shell's own event", Cursor, "", "", `{"cwd":"/r","hook_event_name":"beforeShellExecution","command":"c"}`, shellCall("/r", "/r", false)},
 		{"outside", Cursor, "", "", `{"cwd":"/x","workspace_roots":["/a","/b"],"tool_name":"Shell","tool_input":{"command":"c"}}`, shellCall("/x", "/a", false)},
 		{"drive", Cursor, "windows", "", `{"workspace_roots":["/c:/r"],"tool_name":"Shell","tool_input":{"command":"c"}}`, shellCall("c:/r", "c:/r", true)},
 		{"MCP", Cursor, "", "", `{"cwd":"/r","tool_name":"MCP:x","tool_input":{"owner":"o"}}`, mcpCall("MCP:x")},

@@ -48,9 +48,9 @@ func cursor() Agent {
 
 func readCursor(m Machine, p payload) guard.Call {
 	call := mcp(p.Tool, p.Input)
-	if p.Tool == cursorShell {
+	if p.Tool == cursorShell || p.Event == "beforeShellExecution" {
 		in := shell(p.Input)
-		call = guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.CursorDir}
+		call = guard.Call{Command: cmp.Or(in.Command, p.CursorCommand), PowerShell: m.Windows(), Dir: in.CursorDir}
 	}
 	// The hook runs in ~/.cursor, and cwd is the command's own or empty. The
 	// project is the workspace's folder that holds it, or else the first.

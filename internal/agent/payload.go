@@ -24,6 +24,7 @@ type payload struct {
 	CodexWorkspace string          `json:"workspace_cwd,omitempty"`
 	CopilotTool    string          `json:"toolName,omitempty"`
 	CopilotInput   json.RawMessage `json:"toolArgs,omitempty"`
+	CursorCommand  string          `json:"command,omitempty"` // in beforeShellExecution
 	CursorRoots    []string        `json:"workspace_roots,omitempty"`
 }
 

@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"os"
-
 	"github.com/tailscale/hujson"
 
 	"gh-safe/internal/text"
@@ -14,15 +12,7 @@ const MaxSettings = 8 << 20
 // readFile returns the text of a settings file. One that cannot be read sets
 // nothing, for the agent as for us.
 func readFile(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil // a pipe would never end
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close() //nolint:errcheck // only read
-	content, _ := text.Read(f, MaxSettings)
+	content, _ := text.ReadRegular(path, MaxSettings)
 	return []byte(content)
 }
 

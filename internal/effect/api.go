@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
@@ -107,7 +108,9 @@ func (a *Analysis) request(r request) {
 	path, _, _ := strings.Cut(r.path, "?")
 	if isGraphQL(path) {
 		if m, ok := readMutation(r.fields()); ok {
-			r.IDs = m.ids
+			for _, id := range m.ids {
+				r.addID(id)
+			}
 			for _, name := range m.repositories {
 				r.Targets = append(r.Targets, named(name, r.host)...)
 			}
@@ -134,6 +137,7 @@ func (a *Analysis) request(r request) {
 		if strings.HasSuffix(path, "/releases/generate-notes") {
 			return // it only drafts a text
 		}
+		r.OpensPullRequest = rest == "pulls"
 		if rest != "forks" && rest != "generate" {
 			r.Targets = a.pathTarget(r, parts.Operand(1), parts.Operand(2))
 		}
@@ -227,7 +231,7 @@ func looseFields(text string) []field {
 		if strings.Trim(before, " :[") == "" && i > 1 {
 			before = parts[i-2]
 		}
-		words := strings.FieldsFunc(before, func(r rune) bool { return !isIDPart(r) })
+		words := strings.FieldsFunc(before, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		if len(words) > 0 {
 			fields = append(fields, field{[]string{"variables", words[len(words)-1]}, parts[i]})
 		}

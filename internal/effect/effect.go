@@ -11,6 +11,7 @@ import (
 	"context"
 	"strings"
 
+	"gh-safe/internal/nodeid"
 	"gh-safe/internal/shell"
 	"gh-safe/origin"
 )
@@ -24,6 +25,8 @@ type Write struct {
 	Targets []Target // those that are known; none for an account's own things
 	IDs     []string // global ids that were typed
 
+	OpensPullRequest bool
+
 	Silencer string         // the command's own flag that drops its output
 	Run      *shell.Command // nil for a tool call
 }
@@ -32,7 +35,7 @@ type Write struct {
 // organization itself. Owner or name is empty if only the other is known.
 type Target struct {
 	origin.Repo
-	Implied bool // gh chose it over the checkout's origin
+	Fork origin.Repo // the checkout's origin, if gh chose this over it
 }
 
 // WholeOwner is the name of a [Target] that is all of an owner's.
@@ -111,6 +114,9 @@ func (a *Analysis) Project() (*origin.Checkout, bool) {
 	return checkout, checkout != nil
 }
 
+// InProject reports whether dir is in the project's own work tree.
+func (a *Analysis) InProject(dir string) bool { return a.root(dir) == a.root(a.projectDir) }
+
 // Script adds the effects of a shell script that starts in dir.
 func (a *Analysis) Script(script, dir string) { shell.Walk(script, dir, observer{a}) }
 
@@ -150,6 +156,9 @@ func (o observer) Assign(name, value string) {
 		}
 	}
 }
+
+// Matters keeps an id that is typed in one branch, such as a fallback.
+func (observer) Matters(value string) bool { return nodeid.Is(value) }
 
 func (o observer) Change(change shell.Change) {
 	o.add(ChangeFile{change})

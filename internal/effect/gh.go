@@ -96,6 +96,7 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 		return
 	}
 	write := Write{Command: "gh " + w.name, Targets: a.ghTargets(c, w.scope, line), Run: c}
+	write.OpensPullRequest = w.name == "pr create" || w.name == "pr revert"
 	for _, id := range line.Values("id", "field-id", "project-id") {
 		write.addID(id)
 	}

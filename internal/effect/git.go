@@ -83,7 +83,15 @@ func (g gitCall) builtin(name string, args []string) bool {
 	case "commit":
 		g.commit(args)
 	case "merge", "pull", "rebase", "am", "cherry-pick", "revert":
-		g.runHooks(argv.Syntax("no-verify message,m= file,F= exec,x= strategy,s= strategy-option,X=").ParseAbbreviated(args))
+		line := argv.Syntax("no-verify message,m= file,F= exec,x= strategy,s= strategy-option,X=").ParseAbbreviated(args)
+		g.runHooks(line)
+		if name == "rebase" && line.Has("exec") {
+			g.run.Shell(g.here().root, strings.Join(line.Values("exec"), "\n"), nil)
+		}
+	case "submodule":
+		if i := slices.Index(args, "foreach"); i >= 0 {
+			g.run.Shell(shell.Unknown, strings.Join(argv.Syntax("").ParseLeading(args[i+1:]).Operands, " "), nil)
+		}
 	case "add", "stage":
 		g.stage(args)
 	case "config":
@@ -105,11 +113,14 @@ func (g gitCall) builtin(name string, args []string) bool {
 			tree.settings = settings
 			tree.switchTo(cmp.Or(line.Value("b"), line.Operand(2), shell.Unknown))
 		}
-	case "branch", "rev-parse", "symbolic-ref":
+	case "branch":
+		g.changeBranch(args)
+		fallthrough
+	case "rev-parse", "symbolic-ref":
 		g.query(name + " " + strings.Join(args, " "))
 	case "status", "diff", "log", "show", "fetch", "stash", "reset", "restore", "rm", "mv", "tag", "grep", "blame", "apply", "clean",
 		"ls-files", "ls-remote", "ls-tree", "cat-file", "rev-list", "merge-base", "describe", "reflog", "shortlog", "bisect",
-		"submodule", "for-each-ref", "show-ref", "check-ignore", "format-patch", "help", "version":
+		"for-each-ref", "show-ref", "check-ignore", "format-patch", "help", "version":
 	default:
 		return false
 	}
@@ -140,6 +151,19 @@ func (g gitCall) switchBranch(command string, args []string) {
 		branch = shell.Unknown
 	}
 	g.here().switchTo(branch)
+}
+
+// changeBranch follows what decides where a later push goes: the current
+// branch's name, and a branch's remote.
+func (g gitCall) changeBranch(args []string) {
+	line, here := argv.Syntax("move,m,M set-upstream-to,u=").Parse(args), g.here()
+	if line.Has("move") && (len(line.Operands) == 1 || len(line.Operands) == 2 && line.Operands[0] == here.branch()) {
+		here.switchTo(line.Operands[len(line.Operands)-1])
+	}
+	if remote, _, ok := strings.Cut(line.Value("set-upstream-to"), "/"); ok {
+		key := "branch." + cmp.Or(line.Operand(0), here.branch()) + ".remote"
+		here.edit(func(config git.Config) git.Config { return append(config, git.Setting{Key: key, Value: remote}) })
+	}
 }
 
 func (g gitCall) clone(args []string) {

@@ -1,20 +1,18 @@
 package effect
 
 import (
-	"encoding/base64"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/lexer"
 
+	"gh-safe/internal/nodeid"
 	"gh-safe/internal/shell"
 )
 
 // A mutation is what a GraphQL request names in order to change it.
 type mutation struct {
-	ids          []string
+	ids          []string // all that stands where an id belongs
 	repositories []string
 }
 
@@ -30,7 +28,7 @@ func readMutation(fields []field) (m mutation, isMutation bool) {
 		switch kind, declared := doc.types[f.keys[1]]; {
 		case kind == "ID":
 			key = "id"
-		case !declared && isGeneratedID(value):
+		case !declared && nodeid.Is(value):
 			key = "id"
 		case kind == "String" || !declared && len(f.keys) == 2:
 			key = doc.uses[f.keys[1]]
@@ -38,7 +36,7 @@ func readMutation(fields []field) (m mutation, isMutation bool) {
 		doc.arguments = append(doc.arguments, field{[]string{key}, value})
 	}
 	for _, arg := range doc.arguments {
-		if key := arg.keys[0]; isIDKey(key) && isNodeID(arg.value) {
+		if key := arg.keys[0]; isIDKey(key) {
 			m.ids = append(m.ids, arg.value)
 		} else if key == "repositoryNameWithOwner" {
 			m.repositories = append(m.repositories, arg.value)
@@ -91,11 +89,10 @@ func readDocument(text, operation string) document {
 			doc.uses[t.Value] = key
 		case isName && depth == 0 && (last.Kind == lexer.Colon || last.Kind == lexer.BracketL && beforeLast.Kind == lexer.Colon):
 			doc.types[key] = t.Value
-		case strings.Contains(t.Value, unknownName):
 		case t.Kind == lexer.String && depth == 0 && doc.types[key] == "ID": // a default
-			doc.arguments = append(doc.arguments, field{[]string{"id"}, t.Value})
+			doc.arguments = append(doc.arguments, field{[]string{"id"}, strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})
 		case t.Kind == lexer.String || isName && last.Kind == lexer.Colon: // the shell may have taken the quotes
-			doc.arguments = append(doc.arguments, field{[]string{key}, t.Value})
+			doc.arguments = append(doc.arguments, field{[]string{key}, strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})
 		}
 		last, beforeLast = t, last
 	}
@@ -106,39 +103,17 @@ func isIDKey(key string) bool {
 	return key == "id" || key == "inReplyTo" || strings.HasSuffix(key, "Id") && key != "clientMutationId"
 }
 
+// addID notes what was typed where an id belongs. That may be a list which the
+// shell did not split, or an unknown value with an id for a fallback.
 func (w *Write) addID(s string) {
-	if isNodeID(s) {
-		w.IDs = append(w.IDs, s)
+	typed := nodeid.Resembles
+	if !shell.Known(s) {
+		typed = nodeid.Is
 	}
-}
-
-func isIDPart(r rune) bool {
-	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' || r == '=')
-}
-
-// isNodeID reports whether s has the form of a node id. A made-up one often has
-// no more than the prefix in common with a real one.
-func isNodeID(s string) bool {
-	prefix, rest, _ := strings.Cut(s, "_")
-	if prefix != "" && len(prefix) <= 8 && unicode.IsUpper(rune(prefix[0])) && rest != "" {
-		return !strings.ContainsFunc(prefix+strings.ReplaceAll(rest, ".", ""), func(r rune) bool { return !isIDPart(r) })
+	for word := range strings.FieldsSeq(strings.ReplaceAll(s, shell.Unknown, " ")) {
+		if typed(word) {
+			w.IDs = append(w.IDs, word)
+			return
+		}
 	}
-	return isLegacyID(s)
-}
-
-// isGeneratedID is [isNodeID] for a place where other text may stand. What
-// follows the prefix of a real id is a packed array, in base64.
-func isGeneratedID(s string) bool {
-	_, rest, _ := strings.Cut(s, "_")
-	return isLegacyID(s) || isNodeID(s) && len(rest) >= 8 && slices.Contains([]string{"kg", "kw", "lA", "lQ"}, rest[:2])
-}
-
-// isLegacyID recognises the base64 of a text such as "05:Issue123".
-func isLegacyID(s string) bool {
-	if len(s) < 12 || len(s) > 200 {
-		return false
-	}
-	start, err := base64.StdEncoding.DecodeString(s[:8])
-	length, kind, _ := strings.Cut(string(start), ":")
-	return err == nil && strings.HasPrefix(length, "0") && strings.Trim(length, "0123456789") == "" && kind != "" && unicode.IsUpper(rune(kind[0]))
 }

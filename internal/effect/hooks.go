@@ -58,7 +58,7 @@ func (a *Analysis) changeHook(change shell.Change) {
 	if !ok || change.Kind != shell.Removed || name != "" && name != "/*" && !slices.Contains(hookNames, name[1:]) {
 		return
 	}
-	if a.root(filepath.Dir(change.Path)) == a.root(a.projectDir) {
+	if a.InProject(filepath.Dir(change.Path)) {
 		a.add(SkipHooks{"removing or disabling .git/hooks" + name})
 	}
 }

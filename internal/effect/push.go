@@ -3,6 +3,7 @@ package effect
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,11 +69,12 @@ func (g gitCall) push(line argv.Line) {
 // pushTargets returns where a push goes, and whether that may be on GitHub.
 func pushTargets(c *origin.Checkout, remote string) (targets []Target, toGitHub bool) {
 	urls := pushURLs(c.Config, remote)
-	if !shell.Known(cmp.Or(urls, remote)) || urls == "" && remote == "origin" {
+	url := cmp.Or(urls, remote)
+	if urls == "" && remote == "origin" || strings.Contains(url, "gist.github.com") {
 		return nil, true
 	}
-	if strings.Contains(cmp.Or(urls, remote), "gist.github.com") {
-		return nil, true
+	if !shell.Known(url) {
+		return partlyKnownTargets(url)
 	}
 	for _, repo := range c.PushTargets(remote) {
 		if repo.OnGitHub() {
@@ -81,6 +83,20 @@ func pushTargets(c *origin.Checkout, remote string) (targets []Target, toGitHub 
 		}
 	}
 	return targets, len(targets) > 0
+}
+
+// partlyKnownTargets is [pushTargets] for a URL with unknown parts. Its start
+// may still show a directory, or another kind of host.
+func partlyKnownTargets(url string) (targets []Target, toGitHub bool) {
+	if filepath.IsAbs(url) || strings.HasPrefix(url, "/") || strings.HasPrefix(url, ".") || strings.HasPrefix(url, "file:") {
+		return nil, false
+	}
+	start, _, _ := strings.Cut(url, shell.Unknown)
+	repo, _, hasHost := origin.ParseURL(start[:strings.LastIndexAny(start, ":/")+1] + "owner/name")
+	if hasHost && !repo.OnGitHub() {
+		return nil, false
+	}
+	return named(url, ""), true
 }
 
 // refspecs returns what a push sends. An empty one is the current branch.

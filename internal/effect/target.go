@@ -92,8 +92,11 @@ func (a *Analysis) ghTarget(c *shell.Command) []Target {
 	if !ok {
 		return nil
 	}
-	_, hasOrigin := checkout.Origin()
-	return []Target{{Repo: repo, Implied: hasOrigin && !checkout.IsOrigin(repo)}}
+	target := Target{Repo: repo}
+	if !checkout.IsOrigin(repo) {
+		target.Fork, _ = checkout.Origin()
+	}
+	return []Target{target}
 }
 
 // originTarget returns the origin of a command's directory.

@@ -18,10 +18,8 @@ func crossOrigin() rule {
 		check: func(s *scene, e effect.Effect) *Denial {
 			w, _ := e.(effect.Write)
 			for _, target := range w.Targets {
-				if project, ok := s.project(); ok {
-					if d := checkTarget(project, w.Command, target); d != nil {
-						return d
-					}
+				if d := checkTarget(s, w, target); d != nil {
+					return d
 				}
 			}
 			return nil
@@ -29,8 +27,9 @@ func crossOrigin() rule {
 	}
 }
 
-func checkTarget(project *origin.Checkout, command string, target effect.Target) *Denial {
-	if (target.Owner == "" || target.Name == "") && project.MayReach(target.Repo) {
+func checkTarget(s *scene, w effect.Write, target effect.Target) *Denial {
+	project, ok := s.Project()
+	if !ok || (target.Owner == "" || target.Name == "") && project.MayReach(target.Repo) {
 		return nil
 	}
 	target.Owner, target.Name = cmp.Or(target.Owner, "OWNER"), cmp.Or(target.Name, effect.WholeOwner)
@@ -39,17 +38,26 @@ func checkTarget(project *origin.Checkout, command string, target effect.Target)
 		return nil
 	}
 
-	d := deny("%s writes where you may not: %s", command, refusal)
-	ours, hasOrigin := project.Origin()
-	switch {
-	case !target.Implied || !hasOrigin:
-	case command == "gh pr create" || command == "gh pr revert":
-		// Naming origin would get past this rule, and open it in the wrong place.
-		d.hint("gh picks the parent in a fork, which is where such a pull request usually belongs; do not send it to the fork instead")
-	case command == "gh api":
-		d.hint("gh fills in the parent in a fork; only if you mean the fork itself, write repos/" + ours.FullName())
-	default:
-		d.hint("gh picks the parent in a fork; only if you mean the fork itself, where a number names something else, add: -R " + ours.String())
+	d := deny("%s writes where you may not: %s", w.Command, refusal)
+	if _, hasOrigin := project.Origin(); !hasOrigin || w.Run != nil && !s.InProject(w.Run.Dir) {
+		d.hint("origin and grants are those of the project, " + s.projectDir + ", wherever a command runs")
+	}
+	if target.Fork != (origin.Repo{}) && project.Check(target.Fork) == nil {
+		d.hint(forkHint(s, w, target.Fork))
 	}
 	return d.hint(refusal.Items...).hint(refusal.Hints...)
+}
+
+// forkHint explains a target that gh chose. Naming the fork gets past this rule,
+// so that is never offered to a call that would then open a pull request there.
+func forkHint(s *scene, w effect.Write, fork origin.Repo) string {
+	for _, e := range s.Effects {
+		if other, ok := e.(effect.Write); ok && other.OpensPullRequest {
+			return "gh picks the parent in a fork, which is where a pull request usually belongs; do not send it to the fork instead"
+		}
+	}
+	if w.Command == "gh api" {
+		return "gh fills in the parent in a fork; only if you mean the fork itself, write repos/" + fork.FullName()
+	}
+	return "gh picks the parent in a fork; only if you mean the fork itself, where a number names something else, add: -R " + fork.String()
 }

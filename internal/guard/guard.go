@@ -20,7 +20,6 @@ import (
 	"gh-safe/internal/powershell"
 	"gh-safe/internal/shell"
 	"gh-safe/internal/text"
-	"gh-safe/origin"
 )
 
 // A Rule is one kind of mistake.
@@ -76,8 +75,8 @@ type Call struct {
 
 // A scene is what a rule may ask about a call.
 type scene struct {
+	*effect.Analysis
 	projectDir string
-	project    func() (*origin.Checkout, bool)
 	sandboxed  func() bool
 	hookFiles  func() []string
 }
@@ -140,7 +139,7 @@ func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 		analysis.Script(call.Command, dir)
 	}
 
-	s := &scene{projectDir: project, project: analysis.Project, sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles)}
+	s := &scene{Analysis: analysis, projectDir: project, sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles)}
 	var denials []Denial
 	for _, r := range rules() {
 		if slices.Contains(skip, r.name) {

@@ -61,6 +61,8 @@ func extremes() []extreme {
 		after("long list", strings.Repeat("a && b || ", 4000)+"c"),
 		after("long test chain", strings.Repeat("[ -f a ] && x=1 && ", 4000)+"c"),
 		after("long pipeline", strings.Repeat("cat | ", 8000)+"cat"),
+		after("long filter", "x=$(echo '"+fill("a,b\n", 4000)+"'"+strings.Repeat(` | cut -d, -f1- | tr , ' '`, 3000)+")"),
+		after("many paths", "j='"+nest("[", "1", "]", 9000)+"'; "+strings.Repeat(`x=$(jq -c '.[][][][][][][][][][]' <<<"$j"); `, 3000)),
 		after("long elif", "if a; then :; "+numbered("elif a; then v%d=%d; ", 8000)+"fi"),
 		after("many variables", numbered("v%d=%d; (:); ", 15000)),
 		after("many wrappers", fill("env xargs command ", size)+"true"),

@@ -11,7 +11,7 @@ import (
 func selfGrant() rule {
 	return rule{
 		name:   SelfGrant,
-		denies: "export " + origin.GrantVariable + "=OWNER/REPO",
+		denies: "git config " + origin.GrantSetting + " OWNER/REPO",
 		allows: "echo $" + origin.GrantVariable,
 		check: func(s *scene, e effect.Effect) *Denial {
 			switch e := e.(type) {
@@ -53,10 +53,16 @@ func denyMove() *Denial {
 
 // checkMove lets a project without an origin take a granted repository for one.
 func checkMove(s *scene, to origin.Repo) *Denial {
-	if project, ok := s.project(); ok {
-		if _, hasOrigin := project.Origin(); !hasOrigin && (!to.OnGitHub() || project.Check(to) == nil) {
-			return nil
-		}
+	project, ok := s.Project()
+	if !ok {
+		return denyMove()
 	}
-	return denyMove()
+	if _, hasOrigin := project.Origin(); hasOrigin {
+		return denyMove()
+	}
+	if !to.OnGitHub() || project.Check(to) == nil {
+		return nil
+	}
+	return deny("this gives the project its first origin, and origin is where you may write").
+		hint("only a person can choose it: stop, and ask them to run this command in a terminal")
 }

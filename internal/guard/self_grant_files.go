@@ -4,9 +4,9 @@ package guard
 // guard. Other edits of those files pass.
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +14,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/config"
 
 	"gh-safe/internal/shell"
+	"gh-safe/internal/text"
 	"gh-safe/origin"
 )
 
@@ -57,14 +58,14 @@ func checkFile(s *scene, change shell.Change) *Denial {
 	if !isUsers && !agentFile().MatchString(path) {
 		return nil
 	}
-	text := change.Text()
+	content := change.Text()
 	var drops bool
-	if change.Kind == shell.Replaced && shell.Known(text) {
-		drops = !strings.Contains(text, "guard")
+	if change.Kind == shell.Replaced && shell.Known(content) {
+		drops = !strings.Contains(content, "guard")
 	} else if change.Kind != shell.Appended {
-		drops = dropsHook().MatchString(text)
+		drops = dropsHook().MatchString(content)
 	}
-	if disablesHooks().MatchString(text) || drops && (isUsers || holdsGuard(change.Path)) {
+	if disablesHooks().MatchString(content) || drops && (isUsers || holdsGuard(change.Path)) {
 		return denyRemoval("this change to " + change.Path)
 	}
 	return nil
@@ -75,8 +76,8 @@ func deletesLines(change shell.Change) bool {
 }
 
 func checkGitConfig(s *scene, change shell.Change) *Denial {
-	text := change.Text()
-	if strings.Contains(strings.ToLower(text), "[gh-safe]") && !deletesLines(change) {
+	content := change.Text()
+	if strings.Contains(strings.ToLower(content), "[gh-safe]") && !deletesLines(change) {
 		return denyGrant(origin.GrantSetting)
 	}
 	if !strings.HasPrefix(change.Path, filepath.Join(s.projectDir, ".git")) {
@@ -84,7 +85,7 @@ func checkGitConfig(s *scene, change shell.Change) *Denial {
 	}
 	// Asking git for origin's name would start a process for a command that is
 	// not git's, so an edit counts if it replaces a part of a URL's path.
-	if setsOrigin().MatchString(text) || change.Kind == shell.Edited && replacesRepository(change.Path, text) {
+	if setsOrigin().MatchString(content) || change.Kind == shell.Edited && replacesRepository(change.Path, content) {
 		return denyMove()
 	}
 	return nil
@@ -99,9 +100,17 @@ func replacesRepository(path, script string) bool {
 
 var originURL = pattern(`\[remote "origin"\][^\[]*?url\s*=.*[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?\s`)
 
+// ExtensionPath returns where gh keeps gh safe's program.
+func ExtensionPath() string {
+	path := filepath.Join(config.DataDir(), "extensions", "gh-safe", "gh-safe")
+	if runtime.GOOS == "windows" {
+		return path + ".exe"
+	}
+	return path
+}
+
 func checkRemoval(s *scene, removed string) *Denial {
-	program := filepath.Join(config.DataDir(), "extensions", "gh-safe", "gh-safe")
-	registered := slices.ContainsFunc(slices.Concat(s.hookFiles(), []string{program, program + ".exe"}), func(file string) bool { return covers(removed, file) })
+	registered := covers(removed, ExtensionPath()) || slices.ContainsFunc(s.hookFiles(), func(file string) bool { return covers(removed, file) })
 	if registered || strings.HasSuffix(removed, ".json") && agentFile().MatchString(filepath.ToSlash(removed)) && holdsGuard(removed) {
 		return denyRemoval("taking away " + removed)
 	}
@@ -126,9 +135,6 @@ func holdsGuard(path string) bool {
 
 // readSmall returns the text of a settings file, or nothing.
 func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(data)
+	content, _ := text.ReadRegular(path, 1<<20)
+	return content
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"gh-safe/internal/exit"
 )
@@ -27,4 +28,15 @@ func SelfTest(ctx context.Context) error {
 	}
 	return exit.Failed.Errorf("the guard failed its self-test").List(wrong...).
 		Hint("check that git is on PATH and can read its settings: git config --list")
+}
+
+// SampleDenial returns a command that is denied anywhere, sandbox or not, by a
+// rule that is not skipped. It means the same to PowerShell.
+func SampleDenial(skip ...Rule) (string, bool) {
+	for _, r := range rules() {
+		if r.name != BlanketAdd && !slices.Contains(skip, r.name) {
+			return r.denies, true
+		}
+	}
+	return "", false
 }

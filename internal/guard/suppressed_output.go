@@ -17,7 +17,7 @@ func suppressedOutput() rule {
 			var d *Denial
 			switch {
 			case w.Silencer != "":
-				d = deny("%s is a write, and %s discards GitHub's answer", w.Command, w.Silencer).hint(keep)
+				d = deny("%s is a write, and %s discards GitHub's answer", w.Command, w.Silencer).hint("run it without " + w.Silencer)
 			case w.Run.OutputDiscarded():
 				d = deny("%s is a write, and its output is discarded", w.Command).hint(keep)
 			case w.Run.ErrorsDiscarded():

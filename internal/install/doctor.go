@@ -160,26 +160,6 @@ func (in Installer) registered(a agent.Agent) ([]registration, error) {
 	return found, checkSettings(f, d, a)
 }
 
-// sampleDenial returns a command that a rule which is on denies anywhere. It
-// is only ever text in a payload.
-func sampleDenial(skip []guard.Rule) (string, bool) {
-	for _, sample := range []struct {
-		rule    guard.Rule
-		command string
-	}{
-		{guard.SuppressedOutput, "gh pr comment 1 --body sample >/dev/null"},
-		{guard.Bypass, "gh pr merge 1 --admin"},
-		{guard.SelfGrant, "git config gh-safe.allow OWNER/REPO"},
-		{guard.LiteralID, "gh api --method DELETE repositories/1/issues/comments/1"},
-		{guard.CrossOrigin, "gh issue close 1 --repo OWNER/REPO"},
-	} {
-		if !slices.Contains(skip, sample.rule) {
-			return sample.command, true
-		}
-	}
-	return "", false
-}
-
 // try checks that a hook passes a harmless command and denies a bad one.
 func (in Installer) try(ctx context.Context, a agent.Agent, hook registration) error {
 	dir, err := os.MkdirTemp("", "gh-safe-doctor")
@@ -201,7 +181,7 @@ func (in Installer) try(ctx context.Context, a agent.Agent, hook registration) e
 		return fmt.Errorf("the hook answers a harmless command with: %s", text.Excerpt(string(out), 200))
 	}
 
-	command, ok := sampleDenial(hook.skip)
+	command, ok := guard.SampleDenial(hook.skip...)
 	if !ok {
 		return nil
 	}

@@ -17,7 +17,7 @@ func TestDoctor(t *testing.T) {
 	}
 	const (
 		deny    = `echo '{"decision":"deny","reason":"why"}'`
-		working = "if grep -q comment; then " + deny + "; fi"
+		working = "if grep -q gh-safe.allow; then " + deny + "; fi"
 	)
 	for _, tt := range []struct {
 		name, program string
@@ -70,7 +70,7 @@ func TestEachSampleIsDeniedByItsRuleAlone(t *testing.T) {
 	t.Setenv("GH_SAFE_ALLOW", "")
 	for _, rule := range guard.Rules() {
 		others := slices.DeleteFunc(guard.Rules(), func(r guard.Rule) bool { return r == rule })
-		command, ok := sampleDenial(others)
+		command, ok := guard.SampleDenial(others...)
 		if ok == (rule == guard.BlanketAdd) {
 			t.Errorf("%s: has a sample: %v", rule, ok)
 		}

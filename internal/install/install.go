@@ -10,10 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-
-	"github.com/cli/go-gh/v2/pkg/config"
 
 	"gh-safe/internal/agent"
 	"gh-safe/internal/exit"
@@ -36,11 +33,7 @@ func New() (Installer, error) {
 	if err != nil {
 		return Installer{}, err
 	}
-	extension := filepath.Join(config.DataDir(), "extensions", "gh-safe", "gh-safe")
-	if runtime.GOOS == "windows" {
-		extension += ".exe"
-	}
-	return Installer{m, stablePath(executable, extension, os.Args[0])}, nil
+	return Installer{m, stablePath(executable, guard.ExtensionPath(), os.Args[0])}, nil
 }
 
 // stablePath returns the first name that leads to executable. The system

@@ -1,4 +1,7 @@
 // Package nodeid recognises GitHub's global node ids by their shape.
+//
+// Today's ids are a type prefix, an underscore and a packed array in base64.
+// Older ones are the base64 of a text such as "05:Issue123".
 package nodeid
 
 import (
@@ -6,11 +9,21 @@ import (
 	"sync"
 )
 
-// Today's ids are a type prefix and packed bytes, which start with k or l in
-// base64. Older ones are the base64 of a length, a colon and a type.
-var shape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(PRR[TC]?_[\w-]+|[A-Z]{1,8}_[kl][gwAQ][A-D][\w-]{5,}|MD[A-Za-z0-9+/]{14,}={0,2})$`)
-})
+const legacy = `MD[A-Za-z0-9+/]{14,}={0,2}`
 
-// Is reports whether s looks like a node id.
-func Is(s string) bool { return shape().MatchString(s) }
+var (
+	// A packed array starts with k or l. A review's prefixes are no word, so they are enough.
+	generated = shape(`PRR[TC]?_[\w-]+|[A-Z]{1,8}_[kl][gwAQ][A-D][\w-]{5,}`)
+	madeUp    = shape(`[A-Z][A-Za-z\d]{0,7}_[\w.=-]+`)
+)
+
+func shape(modern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + modern + `|` + legacy + `)$`) })
+}
+
+// Is reports whether s looks like a node id, where other text may stand too.
+func Is(s string) bool { return generated().MatchString(s) }
+
+// Resembles is [Is] for a place where only an id may stand. A made-up one often
+// has no more than the prefix in common with a real one.
+func Resembles(s string) bool { return madeUp().MatchString(s) }

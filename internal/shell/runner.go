@@ -22,9 +22,10 @@ const (
 
 // A runner is the state of the shell that is being followed.
 type runner struct {
-	observer Observer
-	commands []*Command
-	config   expand.Config
+	commandLine string // all that was typed
+	observer    Observer
+	commands    []*Command
+	config      expand.Config
 
 	variables
 	fds   descriptors
@@ -48,7 +49,7 @@ func newRunner(dir string, observer Observer) *runner {
 	r.config = expand.Config{Env: environment{r}, CmdSubst: r.substitute, ProcSubst: r.substituteProcess}
 	r.fds = descriptors{unknownStream(), {}, {}}
 	r.set("PWD", variable{Variable: exported(dir)})
-	r.setParams([]string{Unknown})
+	r.setParams(nil) // an agent gives its shell none
 	return r
 }
 
@@ -63,7 +64,8 @@ func (r *runner) dir() string { return r.value("PWD") }
 func (r *runner) eval(script string) {
 	r.follow(script, func() {
 		r.spent += len(script)
-		r.stmts(parse(script))
+		stmts, _ := parse(script)
+		r.stmts(stmts)
 	})
 }
 
@@ -82,20 +84,21 @@ func (r *runner) follow(script string, body func()) {
 	r.script = outer
 }
 
-// parse reads script as Bash, or as zsh if only that can.
-func parse(script string) []*syntax.Stmt {
+// parse reads script as Bash, or as zsh if only that can. With an error, it
+// returns the complete statements before it.
+func parse(script string) ([]*syntax.Stmt, error) {
 	script = strings.ToValidUTF8(script, "?")
 	var stmts []*syntax.Stmt
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script)) {
 		if err != nil {
 			if file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(script), ""); err == nil {
-				return file.Stmts
+				return file.Stmts, nil
 			}
-			break
+			return stmts, err
 		}
 		stmts = append(stmts, stmt)
 	}
-	return stmts
+	return stmts, nil
 }
 
 func (r *runner) stmts(list []*syntax.Stmt) {

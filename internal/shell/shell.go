@@ -33,12 +33,24 @@ type Observer interface {
 	Run(*Command)
 	Assign(name, value string)
 	Change(Change)
+
+	// Matters reports whether a value is worth keeping when a variable has it
+	// on only some of the paths. It then stands between two [Unknown].
+	Matters(value string) bool
 }
 
 // Walk follows script from the directory dir. Of a script that does not parse,
 // it follows the complete statements before the error.
 func Walk(script, dir string, observer Observer) {
-	newRunner(dir, observer).eval(script)
+	r := newRunner(dir, observer)
+	r.commandLine = script
+	r.eval(script)
+}
+
+// SyntaxError returns what keeps [Walk] from reaching the end of script, or nil.
+func SyntaxError(script string) error {
+	_, err := parse(script)
+	return err
 }
 
 // Split returns the words of a command line that has nothing to expand, as in

@@ -1,7 +1,8 @@
 package shell
 
 import (
-	"os"
+	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,27 +98,17 @@ func (r *runner) content(name string) []piece {
 	return []piece{sync.OnceValue(func() string { return r.readFile(path) })}
 }
 
-// readFile reads only regular files: a device or a named pipe could block, and
-// reading it would take its content from the command.
+// readFile takes an empty file for one that something else is about to fill.
 func (r *runner) readFile(path string) string {
 	if r.exhausted() || !Known(path) {
 		return Unknown
 	}
 	r.spent += 8 * stepCost
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > longestValue {
-		return Unknown
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return Unknown
-	}
-	defer f.Close() //nolint:errcheck // only read
-	content, err := text.Read(f, longestValue)
-	if err != nil {
+	content, err := text.ReadRegular(path, longestValue)
+	if errors.Is(err, text.ErrNotText) {
 		r.spent += longestValue
-		return Unknown
 	}
-	return content
+	return cmp.Or(content, Unknown)
 }
 
 // create opens a file for writing.

@@ -47,7 +47,17 @@ func (r *runner) utility(c *Command) {
 			passesTo = nullStream()
 		}
 	case "jq":
-		c.Print(constant(jqOutline(c.Args)))
+		r.jq(c)
+	case "cut":
+		r.cut(c)
+	case "tr":
+		r.tr(c)
+	case "awk":
+		r.awk(c)
+	case "dirname":
+		if len(c.Args) == 1 && Known(c.Args[0]) {
+			c.Print(constant(filepath.Dir(filepath.Clean(c.Args[0])) + "\n"))
+		}
 	case "mktemp":
 		c.Print(constant(r.newPath() + "\n"))
 	case "which":
@@ -103,29 +113,6 @@ func (r *runner) copyTo(s *stream, name string) {
 	r.spent += 8 * len(pieces)
 	s.add(pieces...)
 }
-
-// jqOutline stands for jq's output: unknown, but made of its program and of the
-// strings that it is given. That shows what was typed into it. A program that
-// only picks from its input adds nothing.
-func jqOutline(args []string) string {
-	var typed []string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case (arg == "--arg" || arg == "--argjson") && i+2 < len(args):
-			typed = append(typed, strconv.Quote(args[i+1])+":"+quote(args[i+2]))
-			i += 2
-		case strings.ContainsAny(arg, "{=") && !strings.Contains(arg, "==") || strings.Contains(arg, "del("):
-			typed = append(typed, arg)
-		}
-	}
-	if len(typed) == 0 {
-		return Unknown + "\n"
-	}
-	// Without white space it stays one unknown word, wherever it is split.
-	return Unknown + strings.Join(strings.Fields(strings.Join(typed, ",")), Unknown) + Unknown + "\n"
-}
-
-func quote(s string) string { return `"` + s + `"` }
 
 // disables reports whether a chmod mode stops a file from being run or read.
 func disables(mode string) bool {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 )
@@ -98,7 +99,7 @@ func (s *variables) changesSince(mark int) map[string]variable {
 }
 
 // merge applies the changes of several paths, of which one is taken.
-func (s *variables) merge(ends []map[string]variable) {
+func (r *runner) merge(ends []map[string]variable) {
 	values := map[string][]variable{}
 	for _, end := range ends {
 		for name, v := range end {
@@ -107,23 +108,28 @@ func (s *variables) merge(ends []map[string]variable) {
 	}
 	for name, candidates := range values {
 		if len(candidates) < len(ends) {
-			candidates = append(candidates, s.vars[name])
+			candidates = append(candidates, r.vars[name])
 		}
 		v := candidates[0]
 		if slices.ContainsFunc(candidates, func(w variable) bool { return !v.equal(w) }) {
-			v.Variable = agreed(candidates)
+			v.Variable = r.agreed(candidates)
 		}
-		s.set(name, v)
+		r.set(name, v)
 	}
 }
 
 // agreed returns what is known of a variable that has one of several values:
 // the start that arrays share, as when flags are added to a command in turn.
-func agreed(candidates []variable) expand.Variable {
+func (r *runner) agreed(candidates []variable) expand.Variable {
 	first := candidates[0]
 	if first.Kind != expand.Indexed {
 		v := scalar(Unknown)
 		v.Exported = first.Exported
+		for _, candidate := range candidates {
+			if value := strings.Trim(candidate.Str, Unknown); len(value) <= shortValue && r.observer.Matters(value) {
+				v.Str = Unknown + value + Unknown
+			}
+		}
 		return v
 	}
 	shared := first.List

@@ -4,9 +4,11 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -36,4 +38,19 @@ func Read(r io.Reader, limit int64) (string, error) {
 // UnixLines replaces CRLF and CR with LF.
 func UnixLines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
+
+// ReadRegular is [Read] for a file that nobody chose to hand over, so it takes
+// only a regular one: a device or a named pipe could block, and reading it would
+// take the content from its owner.
+func ReadRegular(path string, limit int64) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return "", cmp.Or(err, errors.New("it is too large, or not a regular file"))
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	return Read(f, limit)
 }
