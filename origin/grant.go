@@ -67,9 +67,13 @@ func (c *Checkout) Check(repo Repo) error {
 	if repo.Host != c.Host() {
 		entry = repo.Host + "/" + entry
 	}
+	add := "git config --add"
+	if c.Config.Get("core.repositoryformatversion") == "" {
+		add = "git config --global --add" // outside a repository
+	}
 	return err.Hint("only a person can grant it, so an agent must stop and ask").
-		Hint("a person sets %s=%s before starting the agent, or for longer runs: git config --add %s %s",
-			GrantVariable, entry, GrantSetting, entry)
+		Hint("a person sets %s=%s before starting the agent, or for longer runs: %s %s %s",
+			GrantVariable, entry, add, GrantSetting, entry)
 }
 
 // CheckLive is [Checkout.Check] for a caller that can follow renames. GitHub
