@@ -39,11 +39,7 @@ func (f *Found) isCalled(ctx context.Context, name origin.Repo) bool {
 // remote returns a way from g to f's repository, and to nowhere else.
 func (s *Session) remote(ctx context.Context, f *Found, g git.Runner) (git.Remote, error) {
 	settings := s.Checkout.Config
-	g = g.WithToken(settings, f.Client.Site(), f.Client.Token().Value)
-	if settings.Get("http.lowspeedtime") == "" {
-		// Left to itself, git waits for ever for a server that has gone silent.
-		g = g.With(git.Setting{Key: "http.lowSpeedLimit", Value: "1"}, git.Setting{Key: "http.lowSpeedTime", Value: "60"})
-	}
+	g = g.WithToken(settings, f.Client.Site(), f.Client.Token().Value).WithTimeouts(settings)
 	urls, pushURLs := []string{f.cloneURL()}, []string(nil)
 	ours, _ := s.Checkout.Origin()
 	isOrigin := f.isCalled(ctx, ours)

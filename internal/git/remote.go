@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,19 @@ func (g Runner) WithToken(config Config, site, token string) Runner {
 		}
 	}
 	return g.With(settings...).WithEnv("GH_SAFE_GIT_TOKEN=" + token)
+}
+
+// WithTimeouts returns g that gives up on a server after a minute's silence,
+// where git and ssh would wait for ever. The user's own settings stand.
+func (g Runner) WithTimeouts(config Config) Runner {
+	if config.Get("http.lowspeedtime") == "" {
+		g = g.With(Setting{"http.lowSpeedLimit", "1"}, Setting{"http.lowSpeedTime", "60"})
+	}
+	// GIT_SSH_COMMAND outranks this setting, but GIT_SSH does not.
+	if config.Get("core.sshcommand") == "" && os.Getenv("GIT_SSH") == "" {
+		g = g.With(Setting{"core.sshCommand", "ssh -o ConnectTimeout=60 -o ServerAliveInterval=15 -o ServerAliveCountMax=4"})
+	}
+	return g
 }
 
 // Says reports whether err is from git and holds one of the phrases.
