@@ -52,6 +52,9 @@ func TestEveryWayToHoldAKey(t *testing.T) {
 		"env:\n  K: ${{ SECRETS . PROD_ANTHROPIC_KEY }}",
 		"env:\n  K: ${{ secrets.AZURE_OPENAI_KEY }}",
 		"env:\n  K: ${{ secrets.LLM_API_KEY }}",
+		"env:\n  K: ${{ secrets.CLAUDE_MAX_OAUTH_TOKEN }}",
+		"env:\n  K: ${{ secrets.GOOGLE_API_KEY }}",
+		"env: {CLAUDE_CODE_USE_BEDROCK: 1}",
 		"env:\n  K: ${{ github.ref == '}}' && secrets.GEMINI_API_KEY || '' }}",
 		"env:\n  K: >-\n    ${{\n    secrets.ANTHROPIC_API_KEY\n    }}",
 		"env:\n  ANTHROPIC_API_KEY: ${{ secrets.TEAM }}",
@@ -89,6 +92,7 @@ func TestEveryWayToHoldAKey(t *testing.T) {
 func TestWhatIsNoKey(t *testing.T) {
 	for _, lines := range []string{
 		"# env: {ANTHROPIC_API_KEY: '${{ secrets.ANTHROPIC_API_KEY }}'}",
+		"env: {CLAUDE_CODE_USE_BEDROCK: 0, K: '${{ secrets.GOOGLE_MAPS_API_KEY }}'}",
 		"env: {ANTHROPIC_API_KEY: '', OPENAI_API_KEY: sk-test}",
 		"env:\n  HAS_KEY: ${{ secrets.ANTHROPIC_API_KEY != '' }}",
 		"env:\n  HAS_KEY: ${{ !!secrets.ANTHROPIC_API_KEY }}",
@@ -142,6 +146,10 @@ func TestPermissions(t *testing.T) {
 
 func TestTokens(t *testing.T) {
 	for lines, want := range map[string]int{
+		step("run: git push https://me:${{ secrets.MINE }}@github.com/acme/widgets"):                     1,
+		step("run: git push https://${T}@github.com/acme/widgets", "env: {T: '${{ secrets.MINE }}'}"):    1,
+		step(`run: echo "${{ secrets.MINE }}" | gh auth login --with-token`):                             1,
+		step("run: git fetch https://me:${{ github.token }}@github.com/acme/widgets"):                    0,
 		step("run: gh pr list", "env: {GH_TOKEN: '${{ secrets.ANYTHING }}'}"):                            1,
 		step("run: gh pr list", "env: {GITHUB_TOKEN: '${{ secrets.MINE || secrets.GITHUB_TOKEN }}'}"):    1,
 		step("run: gh pr list", "env: {GH_TOKEN: '${{ needs.mint.outputs.token }}'}"):                    1,

@@ -40,7 +40,7 @@ var (
 	}
 	// A name with one of these is about a credential, and is not one.
 	aboutOne = []string{
-		"BUDGET", "CACHE", "COUNT", "ENABLED", "FILE", "HAS", "HEADER", "ID", "LIMIT", "MAX", "NAME", "PATH", "PREFIX",
+		"BUDGET", "CACHE", "COUNT", "ENABLED", "FILE", "HAS", "HEADER", "ID", "LIMIT", "NAME", "PATH", "PREFIX",
 		"PRESENT", "SET", "URL", "USAGE",
 	}
 )
@@ -62,7 +62,8 @@ func kindOf(name string) kind {
 	switch {
 	case w.has(aboutOne...):
 		return other
-	case slices.Contains(secret.ModelKeys, strings.Join(w, "_")), isCopilotToken(name):
+	case slices.Contains(secret.ModelKeys, strings.Join(w, "_")), isCopilotToken(name),
+		slices.Equal(w, words{"GOOGLE", "API", "KEY"}): // Gemini's other name
 		return modelKey
 	case namesWriteToken(w):
 		return writeToken
@@ -92,6 +93,13 @@ func namesWriteToken(w words) bool {
 func isCopilotToken(name string) bool {
 	w := wordsOf(name)
 	return w.has("COPILOT") && w.has("TOKEN", "PAT")
+}
+
+// signsInByCloud reports whether a variable has Claude Code or Gemini CLI reach
+// a model with the job's cloud credentials, so that no key is in sight.
+func signsInByCloud(variable, value string) bool {
+	switches := []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "GOOGLE_GENAI_USE_VERTEXAI"}
+	return slices.Contains(switches, variable) && !slices.Contains([]string{"", "0", "false"}, value)
 }
 
 var copilotCommand = sync.OnceValue(func() *regexp.Regexp {

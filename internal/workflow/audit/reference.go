@@ -24,15 +24,17 @@ func references(s string) []reference {
 		if s[i] != '$' {
 			continue
 		}
-		start, target := i, assignedTo(s[:i])
+		start := i
 		if !strings.HasPrefix(s[i:], "${{") {
-			if rest := strings.TrimPrefix(s[i+1:], "{"); target != "" {
-				name := rest[:span(rest, func(c byte) bool { return isNameByte(c) && c != '-' })]
+			rest := strings.TrimPrefix(s[i+1:], "{")
+			name := rest[:span(rest, func(c byte) bool { return isNameByte(c) && c != '-' })]
+			if target := receiver(s[:i], rest[len(name):]); target != "" {
 				all = append(all, reference{context: "shell", name: name, offset: start, assignedTo: target})
 			}
 			continue
 		}
 		tokens, length := tokenize(s[i+3:])
+		target := receiver(s[:i], s[i+3+length:])
 		for _, ref := range paths(tokens) {
 			ref.offset, ref.assignedTo = start, target
 			all = append(all, ref)
@@ -42,8 +44,13 @@ func references(s string) []reference {
 	return all
 }
 
-// assignedTo returns the name that before ends by assigning to, if any.
-func assignedTo(before string) string {
+// receiver returns the name that the value between before and after is given,
+// if any. One that signs in to GitHub is as good as assigned to GH_TOKEN.
+func receiver(before, after string) string {
+	after = strings.TrimLeft(after, `}"' |`)
+	if strings.HasPrefix(after, "@github.com") || strings.HasPrefix(after, "gh auth login") {
+		return "GH_TOKEN"
+	}
 	before = strings.TrimRight(before, ` "'\`)
 	if !strings.HasSuffix(before, "=") && !strings.HasSuffix(before, ":") {
 		return ""

@@ -16,6 +16,9 @@ func (j *job) handed(key string, value yamltree.Node) holdings {
 		if isStoredSecret(scalar.Text) {
 			held.add(holdings{unknown: []Evidence{j.at(scalar.Line, key)}}.as(kindOf(key)))
 		}
+		if signsInByCloud(key, scalar.Text) {
+			held.keys = append(held.keys, j.at(scalar.Line, key))
+		}
 		lineAt := scalar.Lines()
 		for _, ref := range references(scalar.Text) {
 			held.add(j.resolve(ref, lineAt(ref.offset)).as(kindOf(ref.assignedTo)).as(kindOf(key)))
