@@ -8,7 +8,11 @@ import (
 // hasTrigger reports whether trigger is in body as a whole word: not in a longer
 // login, a team, a package or an address.
 func hasTrigger(body, trigger string) bool {
-	const before, after = `(?:^|[^\pL\pN_@/-])`, `(?:$|[^\pL\pN_./-]|[./](?:$|[^\pL\pN]))`
+	const (
+		unspaced = `[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]` // these follow a name with no space
+		before   = `(?:^|[^\pL\pN_@/-]|` + unspaced + `)`
+		after    = `(?:$|[^\pL\pN_./-]|[./](?:$|[^\pL\pN])|` + unspaced + `)`
+	)
 	return regexp.MustCompile(`(?i)` + before + regexp.QuoteMeta(strings.ToValidUTF8(trigger, "\ufffd")) + after).MatchString(body)
 }
 

@@ -10,6 +10,7 @@ import (
 func TestTriggerIsAWholeWord(t *testing.T) {
 	for body, want := range map[string]bool{
 		"@claude": true, "Ask @Claude.": true, "(@claude, please)": true, "hi\r\n@claude: go": true, "@claudette and @claude": true, "**@claude**": true,
+		"@claudeお願いします": true, "请@claude看看": true, "@claudeé": false,
 		"claude": false, "@claudette": false, "@claude-bot": false, "@claude_2": false, "@claude/sdk": false,
 		"me@claude.ai": false, "@claude.ai": false, "https://example.com/@claude": false, "@\u200bclaude": false,
 	} {
