@@ -91,7 +91,8 @@ func checkSubmodules(edits []edit) error {
 // a key of several lines. It reads the diff too, for the lines that go.
 func checkSecrets(p *Patch, edits []edit, contents map[string]string, secrets secret.Set) error {
 	for _, e := range edits {
-		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.Check(shown(e.path), contents[e.new.id])); err != nil {
+		content := strings.ReplaceAll(contents[e.new.id], "\x00", "") // as a key is in UTF-16
+		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.Check(shown(e.path), content)); err != nil {
 			return err
 		}
 	}

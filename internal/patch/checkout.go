@@ -37,6 +37,21 @@ func (l location) relative(file string) string {
 	return filepath.ToSlash(path)
 }
 
+// keepsModes reports whether the checkout's disk tells which files are
+// executable. It does not if that cannot be set, or if even HEAD is.
+func (l location) keepsModes() bool {
+	isExecutable := func(name string) bool {
+		info, err := os.Stat(name)
+		return err == nil && info.Mode()&0o100 != 0
+	}
+	probe, err := os.CreateTemp(l.gitDir, "gh-safe-")
+	if err != nil {
+		return false
+	}
+	defer os.Remove(probe.Name()) //nolint:errcheck // git ignores what is left
+	return errors.Join(probe.Chmod(0o700), probe.Close()) == nil && isExecutable(probe.Name()) && !isExecutable(filepath.Join(l.gitDir, "HEAD"))
+}
+
 // borrow lets an object folder read the checkout's objects.
 func borrow(from location, objects string) error {
 	info := filepath.Join(objects, "info")

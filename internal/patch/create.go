@@ -61,7 +61,14 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	if err != nil {
 		return nil, err
 	}
-	own := []string{place.relative(opts.Output), place.relative(temp)}
+	if checkout.Config.Get("core.filemode") != "true" && place.keepsModes() {
+		s.Runner = s.With(git.Setting{Key: "core.fileMode", Value: "true"})
+	}
+	output := place.relative(opts.Output)
+	if kind, _ := s.Output(ctx, "cat-file", "-t", c.Base+":"+output); kind == "blob" {
+		return nil, exit.Failed.Errorf("the patch would overwrite %s, a file of the repository", shown(output)).Hint("give --output another name")
+	}
+	own := []string{output, place.relative(temp)}
 	isOwn := func(path string) bool {
 		return slices.ContainsFunc(own, func(name string) bool { return strings.HasPrefix(path+"/", name+"/") })
 	}

@@ -17,13 +17,21 @@ import (
 var protectedNames = []string{
 	".github", "codeowners", ".gitmodules",
 
-	".githooks", ".git-hooks", "githooks", "git-hooks", ".hooks", ".husky", ".pre-commit-config.yaml",
-	".lefthook", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml",
+	".githooks", ".git-hooks", "githooks", "git-hooks", ".hooks", ".husky", ".huskyrc", ".lefthook", ".lefthook-local",
+	".pre-commit-config.yaml", ".pre-commit-config.yml",
 
 	"agents.md", "agents.override.md", "agent.md", ".agents", ".mcp.json", ".vscode", ".ripgreprc",
 	"claude.md", "claude.local.md", ".claude", ".claude.json", ".claude-plugin",
-	".codex", ".copilot", "copilot-instructions.md", "gemini.md", ".gemini",
+	".codex", ".copilot", "copilot-instructions.md", "gemini.md", ".gemini", ".geminiignore",
 	".cursor", ".cursorrules", ".cursorignore", ".windsurf", ".windsurfrules", ".clinerules", ".aider.conf.yml",
+	".opencode", "opencode.json", "opencode.jsonc", ".roo", ".kiro", ".junie", ".continue", ".amazonq", "qwen.md", ".qwen",
+}
+
+// hookNames give away a hook folder of any name. A job has no core.hooksPath to
+// go by, and most folders that are called hooks hold ordinary code.
+var hookNames = []string{
+	"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-merge-commit",
+	"pre-push", "pre-rebase", "post-checkout", "post-merge", "post-rewrite",
 }
 
 // fold returns the path that macOS or Windows would open for name.
@@ -47,7 +55,15 @@ func fold(name string) string {
 }
 
 func hasProtectedName(file string) bool {
-	return slices.ContainsFunc(strings.Split(fold(file), "/"), func(name string) bool { return slices.Contains(protectedNames, name) })
+	names := strings.Split(fold(file), "/")
+	last := names[len(names)-1]
+	return slices.Contains(hookNames, last) || isLefthookConfig(last) ||
+		slices.ContainsFunc(names, func(name string) bool { return slices.Contains(protectedNames, name) })
+}
+
+func isLefthookConfig(name string) bool {
+	stem, format, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
+	return strings.TrimSuffix(stem, "-local") == "lefthook" && slices.Contains([]string{"yml", "yaml", "toml", "json", "jsonc"}, format)
 }
 
 // checkProtected also protects what a protected symlink leads to: where
