@@ -8,6 +8,7 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
 	"gh-safe/internal/workflow"
 	"gh-safe/internal/workflow/manifest"
@@ -115,7 +116,11 @@ func printSetupSteps(s *ui.IO, m *manifest.Manifest, files []workflow.File) {
 			continue
 		}
 		for _, name := range workflow.Secrets(agent) {
-			steps = append(steps, "store the key, if it is not there yet: "+s.Cyan("gh secret set "+name))
+			command := "gh secret set " + name
+			if agent.Environment != "" {
+				command += " --env " + text.Quote(agent.Environment)
+			}
+			steps = append(steps, "store the key, if it is not there yet: "+s.Cyan(command))
 		}
 		opensPulls = opensPulls || agent.Output == manifest.Patch && !agent.PushToPR
 	}

@@ -161,7 +161,7 @@ func TestConflictCanBeReplayed(t *testing.T) {
 
 	run := r.comment("claude", owner, approved)
 	answer := run.want(applyFailed, "comment")
-	replay := regexp.MustCompile(`(?m)^gh run download .*$`).FindString(answer)
+	replay := regexp.MustCompile(`(?m)^.*gh run download .*$`).FindString(answer)
 	r.has(answer, "The change was not applied.", "retry.go", "gh run download", "Raised it.")
 	r.has(run.summary, "retry.go", replay)
 	r.has(run.log.String(), replay)
@@ -169,6 +169,16 @@ func TestConflictCanBeReplayed(t *testing.T) {
 	r.show("update-ref", "refs/heads/feature", head)
 	r.laptop(replay)
 	run.want(applyFailed, "push gh-safe/claude-pr7", "create-pull feature...gh-safe/claude-pr7")
+	r.laptop(replay)
+	run.want(applyFailed)
+}
+
+// An engine's sandbox lets it write to the checkout and to the folder for
+// temporary files.
+func TestNoProgramLiesWhereTheEngineCanWrite(t *testing.T) {
+	r := newRepository(t).setUp("")
+	r.engine(`case $PATH in *"$TMPDIR"* | *"$PWD"*) exit 1 ;; esac`)
+	r.push("docs", repoName).want("agent:success apply:success")
 }
 
 func TestProtectedPath(t *testing.T) {

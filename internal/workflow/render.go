@@ -141,8 +141,11 @@ func (v view) Ref() string {
 
 // Install puts gh-safe on the PATH, once its checksum is the manifest's.
 // Until the manifest names a release, the step shows what it will do, and fails.
+//
+// It stays out of /tmp, where the engines' sandboxes let a model write: what is
+// on the PATH runs after the engine, with the key and without a sandbox.
 func (v view) Install() string {
-	pin, first := v.install, `cd "$(mktemp -d)"`
+	pin, first := v.install, `cd "$(mktemp -d "$RUNNER_TEMP/bin.XXXXXX")"`
 	if len(pin.Missing()) > 0 {
 		pin = manifest.Install{Repository: "OWNER/gh-safe", Version: "VERSION", SHA256: "SHA256"}
 		first = "echo '::error::Fill in install in " + manifest.Path + ", then run: gh safe workflow generate' && exit 1"

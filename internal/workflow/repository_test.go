@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 const fakeGH = `case "$*" in
 "release download v1.0.0 --repo acme/gh-safe --pattern gh-safe_v1.0.0_linux-amd64 --output gh-safe") cp "$TOOLS/asset" gh-safe ;;
 "release download v1.0.0 --repo github.com/acme/gh-safe --pattern checksums.txt --output -") cat "$TOOLS/checksums.txt" ;;
-"run download $3 --repo acme/widgets --name $7 --dir $9") cp -R "$TOOLS/artifacts/$3/$7" "$9" ;;
+"run download $3 --repo acme/widgets --name $7 --dir $9") mkdir -p "$9" && set -C && cat "$TOOLS/artifacts/$3/$7/change.patch" > "$9/change.patch" ;;
 "safe "*) shift; exec "$TOOLS/extension/gh-safe" "$@" ;;
 *) echo "gh: unexpected arguments: $*" >&2; exit 1 ;;
 esac`

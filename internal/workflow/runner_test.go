@@ -155,7 +155,7 @@ func (r *run) newMachine() machine {
 	r.write(m.path("event.json"), string(event))
 	r.write(m.path("summary"), "")
 	r.write(m.path("path"), "")
-	for _, dir := range []string{"home", "temp", "workspace"} {
+	for _, dir := range []string{"home", "temp", "tmp", "workspace"} {
 		r.check(os.Mkdir(m.path(dir), 0o700))
 	}
 	return m
@@ -190,7 +190,7 @@ func (m machine) bash(env object, script string, args ...string) error {
 	cmd.Dir, cmd.Stdout, cmd.Stderr = m.path("workspace"), &m.log, &m.log
 	cmd.Env = append(slices.DeleteFunc(m.env(), func(pair string) bool { return strings.HasPrefix(pair, "GH_TOKEN=") }),
 		"PATH="+strings.Join(append(strings.Fields(m.read(m.path("path"))), m.searchPath), ":"),
-		"HOME="+m.path("home"), "TMPDIR="+m.path("temp"), "RUNNER_TEMP="+m.path("temp"),
+		"HOME="+m.path("home"), "TMPDIR="+m.path("tmp"), "RUNNER_TEMP="+m.path("temp"),
 		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL="+serverURL, "GITHUB_WORKSPACE="+cmd.Dir,
 		"GITHUB_RUN_ID="+m.id, "GITHUB_RUN_ATTEMPT="+strconv.Itoa(m.attempt), "GITHUB_EVENT_PATH="+m.path("event.json"),
 		"GITHUB_OUTPUT="+m.path("output"), "GITHUB_PATH="+m.path("path"), "GITHUB_STEP_SUMMARY="+m.path("summary"))

@@ -92,7 +92,16 @@ func (n Needs) outcome() []string {
 		return []string{"This agent only reports, so the approval changed nothing."}
 	}
 
+	// Only this job's command is offered: the agent can set its own job's outputs.
 	r := n.Apply.result()
+	if r.Replay != "" {
+		return append(n.applied(r), r.ReplayText())
+	}
+	return n.applied(r)
+}
+
+// applied says what became of an approved change.
+func (n Needs) applied(r Result) []string {
 	switch {
 	case n.Apply.Result == "success" && r.Note != "":
 		return []string{"Nothing was written: " + r.Note + ". See " + r.URL}
@@ -114,8 +123,6 @@ func (n Needs) outcome() []string {
 
 func (n *need) failure(headline string) []string {
 	switch r := n.result(); {
-	case r.Replay != "":
-		return []string{headline, codeBlock(r.Problem), r.ReplayText()}
 	case r.Problem != "":
 		return []string{headline, codeBlock(r.Problem)}
 	case n.Result == "failure":

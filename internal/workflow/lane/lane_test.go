@@ -48,6 +48,14 @@ func TestACommenterIsAlwaysAnswered(t *testing.T) {
 	}
 }
 
+func TestTheAgentCannotOfferACommandToRun(t *testing.T) {
+	j, forged := testJob(t), ended("failure", Result{Problem: "a conflict", Replay: "make mischief"})
+	got, err := j.Answer("claude", Needs{ended("success", Result{}), forged, nil}, filepath.Join(j.temp, "missing"))
+	if err != nil || !strings.Contains(got, "a conflict") || strings.Contains(got, "mischief") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestTheReportCannotHideTheLink(t *testing.T) {
 	j := testJob(t)
 	report := filepath.Join(j.temp, ReportFile)
@@ -67,7 +75,7 @@ func TestAResultIsOneLine(t *testing.T) {
 	failure := exit.Refused.Errorf("a conflict").List("a\nmode=write", strings.Repeat("é", maxProblem))
 	output := testJob(t).Result([]string{"patch", "apply", "x", "--allow-path", "a b/*", "--json", "url"}, nil, failure).Output()
 	if strings.Count(output, "\n") != 1 || len(output) > 2*maxProblem ||
-		!strings.Contains(output, `gh safe patch apply run-42/change.patch --allow-path 'a b/*'"`) {
+		!strings.Contains(output, `gh safe patch apply \"$dir/change.patch\" --allow-path 'a b/*'"`) {
 		t.Errorf("got %s", output)
 	}
 }

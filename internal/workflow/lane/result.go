@@ -3,7 +3,6 @@ package lane
 import (
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -70,9 +69,9 @@ func (j Job) replay(args []string) string {
 	if len(args) < 3 || args[0] != "patch" || args[1] != "apply" {
 		return ""
 	}
-	dir := "run-" + j.RunID
-	line := fmt.Sprintf("gh run download %s --repo %s --name %s --dir %s && gh safe patch apply %s",
-		j.RunID, j.Repository, PatchArtifact, dir, path.Join(dir, PatchFile))
+	// gh overwrites no file, so only with a new folder does the line work twice.
+	line := fmt.Sprintf(`dir=$(mktemp -d) && gh run download %s --repo %s --name %s --dir "$dir" && gh safe patch apply "$dir/%s"`,
+		j.RunID, j.Repository, PatchArtifact, PatchFile)
 	flags := slices.Clone(args[3:])
 	if i := slices.Index(flags, "--json"); i >= 0 {
 		flags = slices.Delete(flags, i, min(i+2, len(flags))) // a person reads it there

@@ -107,6 +107,9 @@ func (a *Agent) readTrigger(s *section) {
 
 	s.only(unknown || a.Trigger == PullRequest, "trigger: pull_request", "paths")
 	a.Paths = s.list("paths", lineForm)
+	if len(a.Paths) > 0 && !slices.ContainsFunc(a.Paths, func(p string) bool { return !strings.HasPrefix(p, "!") }) {
+		s.problems.Add(s.take("paths").Line, `paths only leaves out, so the agent would never run: put "**" first`)
+	}
 
 	s.only(unknown || a.Trigger == Schedule, "trigger: schedule", "cron")
 	if a.Cron = s.text("cron", cronForm); a.Trigger == Schedule {

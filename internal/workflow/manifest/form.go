@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"gh-safe/internal/patch"
 )
 
 // A form is what a value must look like. The zero form takes any text.
@@ -46,8 +46,9 @@ var (
 	fileForm = form{"a path from the repository's root, with forward slashes", func(s string) bool {
 		return isLine(s) && fs.ValidPath(path.Clean(s)) && !strings.Contains(s, `\`)
 	}}
-	globForm = form{"a pattern such as docs/**", func(s string) bool {
-		return isLine(s) && doublestar.ValidatePattern(s)
+	globForm = form{"a pattern from the repository's root, such as docs/**", func(s string) bool {
+		_, err := patch.ParseGlobs([]string{s})
+		return isLine(s) && err == nil
 	}}
 	scriptForm = form{"a shell script without control characters", func(s string) bool {
 		return isLine(strings.NewReplacer("\n", "", "\t", "").Replace(s))
