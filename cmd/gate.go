@@ -82,7 +82,7 @@ func runGate(ctx context.Context, a *app, opts *gateOptions) error {
 	if err != nil {
 		return err
 	}
-	decision, err := opts.policy.Decide(ctx, event, gate.RunFromEnv(), checkout, github.Options{Notify: a.io.Notice, Transport: a.transport})
+	decision, err := opts.policy.Decide(ctx, event, gate.RunFromEnv(), checkout, github.Options{Notify: a.io.Notice})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -23,13 +22,23 @@ func init() { cobra.EnableCommandSorting = false }
 
 // An app is what every command is given.
 type app struct {
-	io        *ui.IO
-	transport http.RoundTripper // nil follows gh's settings
+	io *ui.IO
 }
 
 // Main runs the command that the process was started with and returns its
 // exit code.
 func Main() int {
+	args := os.Args[1:]
+	// The hook runs before every command of an agent's, so it does not pay for
+	// setting up the other commands, or for signals.
+	if len(args) > 1 && args[0] == "guard" && args[1] == "hook" {
+		a := &app{io: ui.System(context.Background())}
+		root, guard := newBareRootCmd(a), &cobra.Command{Use: "guard"}
+		guard.AddCommand(newGuardHookCmd(a))
+		root.AddCommand(guard)
+		return int(a.run(context.Background(), root, args))
+	}
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first Ctrl-C lets a command say where it stopped; a second one kills.
@@ -38,11 +47,10 @@ func Main() int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	a := &app{io: ui.System(ctx)}
-	return int(a.run(ctx, os.Args[1:]))
+	return int(a.run(ctx, newRootCmd(a), args))
 }
 
-func (a *app) run(ctx context.Context, args []string) exit.Code {
-	root := newRootCmd(a)
+func (a *app) run(ctx context.Context, root *cobra.Command, args []string) exit.Code {
 	root.SetArgs(args)
 	if cmd, _, err := root.Find(args); err == nil {
 		refuseRepeats(cmd)
@@ -59,6 +67,18 @@ func (a *app) run(ctx context.Context, args []string) exit.Code {
 }
 
 func newRootCmd(a *app) *cobra.Command {
+	root := newBareRootCmd(a)
+	addGroup(root, "Verified writes",
+		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
+		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
+	)
+	addGroup(root, "Guard", newGuardCmd(a))
+	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
+	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a))
+	return root
+}
+
+func newBareRootCmd(a *app) *cobra.Command {
 	root := newGroupCmd(&cobra.Command{
 		Use:         "gh-safe",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "gh safe"},
@@ -91,17 +111,6 @@ func newRootCmd(a *app) *cobra.Command {
 	root.SetOut(a.io.Out)
 	root.SetErr(a.io.Err)
 	root.SetFlagErrorFunc(usageError)
-
-	addGroup(root, "Verified writes",
-		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
-		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
-	)
-
-	addGroup(root, "Guard", newGuardCmd(a))
-
-	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
-
-	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a))
 	return root
 }
 

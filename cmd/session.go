@@ -38,7 +38,7 @@ func (a *app) session(ctx context.Context) (*verify.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &verify.Session{Checkout: checkout, Report: &receiptPrinter{IO: a.io}, Transport: a.transport, Discarded: a.io.Discarded}
+	s := &verify.Session{Checkout: checkout, Report: &receiptPrinter{IO: a.io}, Discarded: a.io.Discarded}
 	if a.io.Pick != nil {
 		s.Pick = a.pickThread
 	}

@@ -94,7 +94,7 @@ func runStepPrepare(ctx context.Context, a *app, job lane.Job, task lane.Task, p
 	if !ok {
 		return exit.Failed.Errorf("there is no origin here").Hint("check the repository out first")
 	}
-	client, err := github.Connect(repo.Host, github.Options{Notify: a.io.Notice, Transport: a.transport})
+	client, err := github.Connect(repo.Host, github.Options{Notify: a.io.Notice})
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (s *Session) Answer(ctx context.Context, t Target, a Answer) ([]Receipt, er
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, t, s.pullFinder(github.Parts{Threads: true}), func(ctx context.Context, f *Found) (*job, error) {
+	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Found) (*job, error) {
 		if a.Selector == (Selector{}) {
 			if err := s.pick(f, &a); err != nil {
 				return nil, err
@@ -67,7 +67,7 @@ func (s *Session) Batch(ctx context.Context, t Target, answers []Answer, file st
 		return nil, exit.Failed.Errorf("the batch has %d replies, and GitHub allows %d an hour", replies, postsPerHour).
 			Hint("split the file, and send the parts an hour apart")
 	}
-	return s.write(ctx, t, s.pullFinder(github.Parts{Threads: true}), func(ctx context.Context, f *Found) (*job, error) {
+	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Found) (*job, error) {
 		j, err := s.planAnswers(ctx, f, answers)
 		if err != nil {
 			return nil, err

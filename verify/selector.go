@@ -142,7 +142,7 @@ func (s *Session) Threads(ctx context.Context, t Target, sel Selector, state Sta
 	if err := sel.check(); err != nil {
 		return nil, nil, err
 	}
-	found, err := s.Find(ctx, t, github.Parts{Threads: true})
+	found, err := s.Find(ctx, t, github.ThreadsOnly)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -49,13 +49,20 @@ type Parts struct {
 	Comments bool `json:"comments"`
 	Reviews  bool `json:"reviews"`
 	Checks   bool `json:"checks"`
+
+	// NoHead leaves out the state and the head's commit. Those take GitHub a
+	// look into git, and work on threads needs neither.
+	NoHead bool `json:"noHead"`
 }
 
-const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Boolean!, $checks: Boolean!`
+// ThreadsOnly is the smallest capture that has the threads.
+var ThreadsOnly = Parts{Threads: true, NoHead: true}
+
+const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Boolean!, $checks: Boolean!, $noHead: Boolean!`
 
 const pullFragment = `
 fragment pull on PullRequest {
-  id number url title isDraft baseRefName headRefName ...pulse
+  id number url title isDraft baseRefName headRefName ...pulse @skip(if: $noHead)
   headRepository { nameWithOwner }
   comments(last: 100) @include(if: $comments) { ...conversation }
   reviewThreads(first: 100) @include(if: $threads) { nodes { ...thread }` + forward + `}

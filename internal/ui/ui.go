@@ -80,6 +80,9 @@ type interruptible struct {
 }
 
 func (r interruptible) Read(p []byte) (int, error) {
+	if r.ctx.Done() == nil {
+		return r.from.Read(p)
+	}
 	var n int
 	own := make([]byte, min(len(p), 64<<10)) // an abandoned read must not touch p
 	done := make(chan error, 1)
