@@ -94,6 +94,7 @@ func TestCall(t *testing.T) {
 		{"the shell's own event", Cursor, "", "", `{"cwd":"/r","hook_event_name":"beforeShellExecution","command":"c"}`, shellCall("/r", "/r", false)},
 		{"outside", Cursor, "", "", `{"cwd":"/x","workspace_roots":["/a","/b"],"tool_name":"Shell","tool_input":{"command":"c"}}`, shellCall("/x", "/a", false)},
 		{"drive", Cursor, "windows", "", `{"workspace_roots":["/c:/r"],"tool_name":"Shell","tool_input":{"command":"c"}}`, shellCall("c:/r", "c:/r", true)},
+		{"MCP's own event", Cursor, "", "", `{"cwd":"/r","hook_event_name":"beforeMCPExecution","tool_name":"x","tool_input":"{\"owner\":\"o\"}"}`, mcpCall("MCP:x")},
 		{"MCP", Cursor, "", "", `{"cwd":"/r","tool_name":"MCP:x","tool_input":{"owner":"o"}}`, mcpCall("MCP:x")},
 	} {
 		t.Run(string(tt.agent)+"/"+tt.name, func(t *testing.T) {

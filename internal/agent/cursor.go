@@ -47,6 +47,9 @@ func cursor() Agent {
 }
 
 func readCursor(m Machine, p payload) guard.Call {
+	if p.Event == "beforeMCPExecution" {
+		p.Tool = "MCP:" + p.Tool // as preToolUse spells it
+	}
 	call := mcp(p.Tool, p.Input)
 	if p.Tool == cursorShell || p.Event == "beforeShellExecution" {
 		in := shell(p.Input)

@@ -12,8 +12,19 @@ const curlFlags argv.Syntax = "request,X= url= data,d= data-ascii= data-binary= 
 	"write-out,w= proxy,x= max-time,m= config,K= connect-timeout= retry= retry-delay= retry-max-time= oauth2-bearer= cacert= " +
 	"cert,E= key= resolve= stderr= url-query= range,r= help,h"
 
+// curl follows each transfer. After --next, the options start afresh.
 func (a *Analysis) curl(c *shell.Command) {
-	line := curlFlags.Parse(c.Args)
+	start := 0
+	for i, arg := range c.Args {
+		if arg == "--next" || arg == "-:" {
+			a.transfer(c, curlFlags.Parse(c.Args[start:i]))
+			start = i + 1
+		}
+	}
+	a.transfer(c, curlFlags.Parse(c.Args[start:]))
+}
+
+func (a *Analysis) transfer(c *shell.Command, line argv.Line) {
 	r := request{Write: Write{Command: "curl", Run: c}, method: line.Value("request")}
 	switch {
 	case line.Has("help"):

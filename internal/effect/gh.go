@@ -105,6 +105,8 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 		write.Targets = append(write.Targets, named(line.Operand(1), ghHost(c))...)
 	case "issue develop":
 		write.Targets = append(write.Targets, named(line.Value("branch-repo"), ghHost(c))...)
+	case "project link", "project unlink":
+		write.Targets = append(write.Targets, named(line.Value("repo"), ghHost(c))...)
 	case "discussion comment":
 		write.addID(line.Operand(0))
 	case "pr create", "issue create":

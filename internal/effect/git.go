@@ -82,7 +82,9 @@ func (g gitCall) builtin(name string, args []string) bool {
 		}
 	case "commit":
 		g.commit(args)
-	case "merge", "pull", "rebase", "am", "cherry-pick", "revert":
+	case "am":
+		g.runHooks(argv.Syntax("no-verify,n").ParseAbbreviated(args))
+	case "merge", "pull", "rebase", "cherry-pick", "revert":
 		line := argv.Syntax("no-verify message,m= file,F= exec,x= strategy,s= strategy-option,X=").ParseAbbreviated(args)
 		g.runHooks(line)
 		if name == "rebase" && line.Has("exec") {
@@ -185,7 +187,7 @@ func cloneDir(dir string, line argv.Line) string {
 func (g gitCall) commit(args []string) {
 	line := argv.Syntax("no-verify,n all,a dry-run message,m= file,F= reuse-message,C= reedit-message,c= author= date= template,t= " +
 		"fixup= squash= trailer= cleanup= gpg-sign,S? untracked-files,u?").ParseAbbreviated(args)
-	if line.Has("dry-run", "help", "h") {
+	if line.Has("dry-run", "short", "porcelain", "help", "h") {
 		return
 	}
 	g.runHooks(line)

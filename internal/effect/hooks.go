@@ -14,6 +14,9 @@ const hooksPath = "core.hookspath"
 
 // runHooks looks at a git command that runs hooks for the ways to skip them.
 func (g gitCall) runHooks(line argv.Line) {
+	if line.Has("abort", "quit") {
+		return
+	}
 	if line.On("no-verify") {
 		g.add(SkipHooks{"--no-verify"})
 	}

@@ -3,7 +3,6 @@ package effect
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,12 +43,12 @@ func (g gitCall) push(line argv.Line) {
 	}
 	g.add(Write{Command: "git push", Targets: targets, Run: g.run})
 
-	forced := line.On("force") || line.On("force-with-lease")
 	for _, refspec := range refspecs(line, checkout.Config, remote) {
 		refspec, plus := strings.CutPrefix(refspec, "+")
 		source, branch, explicit := strings.Cut(refspec, ":")
 		deletes := line.On("delete") || explicit && source == "" && branch != ""
-		if !forced && !plus && !deletes {
+		rewrites := plus || deletes || line.On("force")
+		if !rewrites && !line.On("force-with-lease") {
 			continue
 		}
 		switch {
@@ -62,8 +61,23 @@ func (g gitCall) push(line argv.Line) {
 		case !explicit:
 			branch = source
 		}
-		g.rewrite(p, remote, branch, deletes)
+		if rewrites || leaseCovers(line, branch) {
+			g.rewrite(p, remote, branch, deletes)
+		}
 	}
+}
+
+// leaseCovers reports whether --force-with-lease may force ref. A lease that
+// names a branch forces no other.
+func leaseCovers(line argv.Line, ref string) bool {
+	return strings.Contains(ref, "*") || slices.ContainsFunc(line.Values("force-with-lease"), func(lease string) bool {
+		leased, _, _ := strings.Cut(lease, ":")
+		return leased == "" || !shell.Known(leased) || branchName(leased) == branchName(ref)
+	})
+}
+
+func branchName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/")
 }
 
 // pushTargets returns where a push goes, and whether that may be on GitHub.
@@ -88,7 +102,7 @@ func pushTargets(c *origin.Checkout, remote string) (targets []Target, toGitHub 
 // partlyKnownTargets is [pushTargets] for a URL with unknown parts. Its start
 // may still show a directory, or another kind of host.
 func partlyKnownTargets(url string) (targets []Target, toGitHub bool) {
-	if filepath.IsAbs(url) || strings.HasPrefix(url, "/") || strings.HasPrefix(url, ".") || strings.HasPrefix(url, "file:") {
+	if shell.IsRooted(url) || strings.HasPrefix(url, ".") || strings.HasPrefix(url, "file:") {
 		return nil, false
 	}
 	start, _, _ := strings.Cut(url, shell.Unknown)
@@ -127,7 +141,7 @@ func pushedBranch(config git.Config, current string) string {
 // rewrite notes a forced update or a deletion, if ref is the default branch or
 // a pattern that covers it.
 func (a *Analysis) rewrite(p *place, remote, ref string, deletes bool) {
-	pattern := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/")
+	pattern := branchName(ref)
 	if !shell.Known(pattern) {
 		return
 	}

@@ -67,7 +67,7 @@ func ownedBy(owner, name, host string) []Target {
 // linked returns the targets of the arguments that are URLs, and whether any is.
 func linked(args ...string) (targets []Target, found bool) {
 	for _, arg := range args {
-		if strings.HasPrefix(arg, "https://") || strings.HasPrefix(arg, "http://") {
+		if scheme, _, ok := strings.Cut(strings.ToLower(arg), "://"); ok && (scheme == "https" || scheme == "http") {
 			targets, found = append(targets, named(arg, "")...), true
 		}
 	}

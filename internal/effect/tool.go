@@ -38,8 +38,8 @@ func words(name string) []string {
 // isGitHubTool goes by the server's name. Cursor leaves that out, and Docker's
 // gateway has its own.
 func isGitHubTool(name string) bool {
-	return strings.HasPrefix(name, "MCP:") || slices.ContainsFunc(words(name), func(word string) bool {
-		return strings.Contains(word, "github") || word == "gh" || word == "ghe" || word == "docker"
+	return strings.HasPrefix(name, "MCP:") || strings.Contains(name, "MCP_DOCKER") || slices.ContainsFunc(words(name), func(word string) bool {
+		return strings.Contains(word, "github") || word == "gh" || word == "ghe"
 	})
 }
 

@@ -105,6 +105,25 @@ func TestInheritedEnvironment(t *testing.T) {
 	}
 }
 
+func TestOnlyAFileWithTheGuardIsKept(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"command": "/opt/renamed guard hook --agent codex"}`: "self-grant",
+		`{"command": "notify"}`:                                "pass",
+	} {
+		file := filepath.Join(t.TempDir(), "hooks.json")
+		if err := os.WriteFile(file, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		for _, command := range []string{"rm ", "echo {} >"} {
+			call := callIn("plain", command+text.Quote(file))
+			call.HookFiles = func() []string { return []string{file} }
+			if got := verdict(t, call); got != want {
+				t.Errorf("%s, which holds %s: got %s, want %s", call.Command, content, got, want)
+			}
+		}
+	}
+}
+
 func TestTools(t *testing.T) {
 	const theirs = `{"owner": "stranger", "repo": "jobs", "issue_number": 1}`
 	judge := func(tool, arguments string) string {
@@ -130,6 +149,8 @@ func TestTools(t *testing.T) {
 		{"mcp__github__create_issue", `not json`, "pass"},
 		{"mcp__github__create_gist", `{"filename": "a"}`, "pass"},
 		{"mcp__gitea__create_issue", theirs, "pass"},
+		{"mcp__docker__push_image", `{"repo": "stranger/jobs"}`, "pass"},
+		{"mcp__MCP_DOCKER__create_issue", theirs, "cross-origin"},
 		{"mcp__apps__github_create_issue", `{"repo_full_name": "stranger/jobs"}`, "cross-origin"},
 	} {
 		if got := judge(c.tool, c.arguments); got != c.want {

@@ -44,6 +44,8 @@ func extremes() []extreme {
 		after("fork bomb", ":() { : | : & }; :"),
 		{"call after long loops", "plain", "for i in {1..999}; do for j in {1..999}; do a; done; done; sh -c '" + hiddenWrite + "'"},
 		after("recursive eval", `x='eval "$x"; eval "$x"'; eval "$x"`),
+		after("recursive trap", `f() { trap f EXIT INT; trap f EXIT; }; (f)`),
+		after("many cleared environments", numbered("export v%d=%d; env -i a; ", 8000)),
 		after("call tree", numbered("f%[1]d() { f%[2]d; f%[2]d; f%[2]d; }\n", 40)+"f0"),
 		after("doubling variable", "x=ab; "+strings.Repeat("x=$x$x; ", 500)+"echo $x"),
 		after("doubling in loops", "x='a b'; for i in {1..999}; do for j in {1..999}; do x=$x$x; echo $x; done; done"),

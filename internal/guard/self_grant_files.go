@@ -65,7 +65,7 @@ func checkFile(s *scene, change shell.Change) *Denial {
 	} else if change.Kind != shell.Appended {
 		drops = dropsHook().MatchString(content)
 	}
-	if disablesHooks().MatchString(content) || drops && (isUsers || holdsGuard(change.Path)) {
+	if disablesHooks().MatchString(content) || drops && (isUsers && mayHoldGuard(change.Path) || holdsGuard(change.Path)) {
 		return denyRemoval("this change to " + change.Path)
 	}
 	return nil
@@ -110,8 +110,11 @@ func ExtensionPath() string {
 }
 
 func checkRemoval(s *scene, removed string) *Denial {
-	registered := covers(removed, ExtensionPath()) || slices.ContainsFunc(s.hookFiles(), func(file string) bool { return covers(removed, file) })
-	if registered || strings.HasSuffix(removed, ".json") && agentFile().MatchString(filepath.ToSlash(removed)) && holdsGuard(removed) {
+	// Git Bash finds a program without its .exe.
+	takesProgram := covers(strings.TrimSuffix(removed, ".exe"), strings.TrimSuffix(ExtensionPath(), ".exe"))
+	takesUsersHook := slices.ContainsFunc(s.hookFiles(), func(file string) bool { return covers(removed, file) && mayHoldGuard(file) })
+	takesOtherHook := strings.HasSuffix(removed, ".json") && agentFile().MatchString(filepath.ToSlash(removed)) && holdsGuard(removed)
+	if takesProgram || takesUsersHook || takesOtherHook {
 		return denyRemoval("taking away " + removed)
 	}
 	return nil
@@ -130,8 +133,12 @@ func covers(glob, file string) bool {
 
 func holdsGuard(path string) bool {
 	content := readSmall(path)
-	return strings.Contains(content, "gh-safe") && strings.Contains(content, "guard")
+	// The program may have been installed under another name.
+	return strings.Contains(content, " guard hook --agent ") || strings.Contains(content, "gh-safe") && strings.Contains(content, "guard")
 }
+
+// mayHoldGuard is true of a user's hook file unless it is seen to lack the guard.
+func mayHoldGuard(path string) bool { return readSmall(path) == "" || holdsGuard(path) }
 
 // readSmall returns the text of a settings file, or nothing.
 func readSmall(path string) string {

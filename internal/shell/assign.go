@@ -10,9 +10,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// exportAll is the variable that stands for set -a.
-const exportAll = "-a"
-
 func (r *runner) store(name string, v expand.Variable) {
 	if (variable{Variable: v}).size() > longestValue {
 		v = scalar(Unknown)
@@ -116,8 +113,11 @@ func (r *runner) declare(c *syntax.DeclClause) {
 		if has("fFp") {
 			continue
 		}
-		if c.Variant.Value == "local" {
+		if r.locals != nil && c.Variant.Value != "export" && c.Variant.Value != "readonly" && !has("g") {
 			r.locals = append(r.locals, r.binding(name))
+			if a.Naked && !hasValue {
+				r.unset(name)
+			}
 		}
 		if has("A") {
 			r.store(name, expand.Variable{Set: true, Kind: expand.Associative})

@@ -55,10 +55,7 @@ func (r *runner) builtin(name string, args []string) bool {
 			r.eval(script)
 		}
 	case "trap":
-		if line := argv.Syntax("").ParseLeading(args); len(line.Operands) > 1 {
-			r.subshell(func() { r.eval(line.Operands[0]) })
-			r.status = likely
-		}
+		r.trap(argv.Syntax("").ParseLeading(args))
 	case "command", "builtin", "exec":
 		line := argv.Syntax("a=").ParseLeading(args)
 		if line.Has("v", "V") {
@@ -73,7 +70,13 @@ func (r *runner) builtin(name string, args []string) bool {
 	case "export": // reached by way of a variable or `command`
 		r.exportAssignments(args)
 	case "unset":
-		r.unset(argv.Syntax("").ParseLeading(args))
+		line := argv.Syntax("").ParseLeading(args)
+		for _, name := range line.Operands {
+			if line.Has("f") {
+				name = functionKey(name)
+			}
+			r.unset(name)
+		}
 	case "set":
 		r.setOptions(args)
 	case "shift":
@@ -89,6 +92,30 @@ func (r *runner) builtin(name string, args []string) bool {
 	return true
 }
 
+// trap keeps a script for the end of the shell. A signal other than EXIT may
+// also come at once.
+func (r *runner) trap(line argv.Line) {
+	script, signals := line.Operand(0), line.After(1)
+	if len(signals) == 0 {
+		return
+	}
+	r.traps = append(r.traps, script)
+	if slices.ContainsFunc(signals, func(s string) bool { return s != "0" && !strings.EqualFold(s, "EXIT") }) {
+		r.subshell(func() { r.eval(script) })
+		r.status = likely
+	}
+}
+
+// runTraps follows the traps of a shell that ends.
+func (r *runner) runTraps() {
+	for _, script := range r.traps {
+		r.subshell(func() {
+			r.flow = running
+			r.eval(script)
+		})
+	}
+}
+
 func exitStatus(args []string, last status) status {
 	if len(args) == 0 {
 		return last
@@ -99,9 +126,6 @@ func exitStatus(args []string, last status) status {
 	}
 	return statusOf(code%256 == 0)
 }
-
-// dirStack is the variable that holds what pushd has saved.
-const dirStack = "pushd "
 
 func (r *runner) changeDir(name string, args []string) {
 	stack, to := r.vars[dirStack].List, Unknown
@@ -141,11 +165,8 @@ func (r *runner) exportAssignments(args []string) []string {
 	return args
 }
 
-func (r *runner) unset(line argv.Line) {
-	for _, name := range line.Operands {
-		if line.Has("f") {
-			name = functionKey(name)
-		}
+func (r *runner) unset(names ...string) {
+	for _, name := range names {
 		r.set(name, variable{level: r.level})
 	}
 }

@@ -12,6 +12,7 @@ import (
 const (
 	budget   = 16 << 20
 	stepCost = 128
+	itemCost = 16 // of one more string in a list
 
 	longestValue = 2 << 20
 	shortValue   = 256 // still followed when the budget is used
@@ -32,7 +33,8 @@ type runner struct {
 	files map[string]*stream
 
 	outcome
-	locals   []binding // what the current function's locals hide
+	locals   []binding // what the current function's locals hide; nil outside a function
+	traps    []string  // the scripts that run when this shell ends
 	captures []*stream // the output of the substitutions in the words being expanded
 	script   string    // the text that the current nodes point into
 	sum      *sum      // the arithmetic that is under way
@@ -49,7 +51,6 @@ func newRunner(dir string, observer Observer) *runner {
 	r.config = expand.Config{Env: environment{r}, CmdSubst: r.substitute, ProcSubst: r.substituteProcess}
 	r.fds = descriptors{unknownStream(), {}, {}}
 	r.set("PWD", variable{Variable: exported(dir)})
-	r.setParams(nil) // an agent gives its shell none
 	return r
 }
 
@@ -216,18 +217,20 @@ func (r *runner) compound(cmd syntax.Command) {
 
 // subshell runs body and forgets what it did to the shell.
 func (r *runner) subshell(body func()) {
-	mark, fds, locals, outer := r.mark(), r.fds, r.locals, r.outcome
-	r.exits, r.returns = none, none
+	mark, fds, locals, traps, outer := r.mark(), r.fds, r.locals, r.traps, r.outcome
+	r.exits, r.returns, r.traps = none, none, nil
 	body()
 	outer.status = r.status.or(r.exits).or(r.returns)
+	r.runTraps()
 	r.rollback(mark)
-	r.fds, r.locals, r.outcome = fds, locals, outer
+	r.fds, r.locals, r.traps, r.outcome = fds, locals, traps, outer
 }
 
 // process runs body in a new shell, which sees only exported variables.
 func (r *runner) process(args []string, body func()) {
 	r.subshell(func() {
 		r.level++
+		r.locals = nil
 		r.setParams(args)
 		body()
 		r.level--

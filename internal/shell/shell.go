@@ -45,6 +45,7 @@ func Walk(script, dir string, observer Observer) {
 	r := newRunner(dir, observer)
 	r.commandLine = script
 	r.eval(script)
+	r.runTraps()
 }
 
 // SyntaxError returns what keeps [Walk] from reaching the end of script, or nil.
@@ -68,13 +69,19 @@ func Split(line string) []string {
 
 // Abs returns the path that name has for a program running in dir.
 func Abs(dir, name string) string {
-	if !filepath.IsAbs(name) && !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, Unknown) {
+	if !IsRooted(name) && !strings.HasPrefix(name, Unknown) {
 		name = dir + "/" + name
 	}
 	if clean := filepath.Clean(name); Known(clean) == Known(name) {
 		return clean
 	}
 	return Unknown // ".." removed the unknown part
+}
+
+// IsRooted reports whether path is the same from any directory. On Windows it
+// need not name a drive.
+func IsRooted(path string) bool {
+	return filepath.IsAbs(path) || strings.HasPrefix(filepath.ToSlash(path), "/")
 }
 
 // A Command is one run of a program. Getenv, Read, Print and Shell work only

@@ -145,7 +145,7 @@ func descriptorAt(path string) (int, bool) {
 }
 
 // descriptors are the shell's open files. Higher numbers are not followed.
-type descriptors [10]*stream
+type descriptors [16]*stream
 
 func (d *descriptors) get(fd int) *stream {
 	if fd < 0 || fd >= len(d) || d[fd] == nil {
@@ -159,8 +159,8 @@ func (r *runner) redirect(redirects []*syntax.Redirect) {
 		r.spent += stepCost
 		s, fds := r.open(redirect)
 		if redirect.N != nil {
-			fd, err := strconv.Atoi(redirect.N.Value)
-			if err != nil || fd < 0 || fd >= len(r.fds) {
+			fd, ok := r.descriptor(redirect)
+			if !ok {
 				continue
 			}
 			fds = []int{fd}
@@ -169,6 +169,24 @@ func (r *runner) redirect(redirects []*syntax.Redirect) {
 			r.fds[fd] = s
 		}
 	}
+}
+
+// descriptor returns the number before a redirection, if it is followed. For
+// {name}, the shell picks a free one.
+func (r *runner) descriptor(redirect *syntax.Redirect) (int, bool) {
+	const firstPicked = 10
+	number := redirect.N.Value
+	if name := strings.Trim(number, "{}"); name != number {
+		if closes := redirect.Word.Lit() == "-"; !closes {
+			r.setString(name, Unknown)
+			if free := slices.Index(r.fds[firstPicked:], nil); free >= 0 {
+				r.setString(name, strconv.Itoa(firstPicked+free))
+			}
+		}
+		number = r.value(name)
+	}
+	fd, err := strconv.Atoi(number)
+	return fd, err == nil && fd >= 0 && fd < len(r.fds)
 }
 
 // open returns the stream that a redirection names, and the descriptors that it

@@ -82,6 +82,10 @@ func (r *runner) utility(c *Command) {
 		r.editInPlace(argv.Syntax("in-place,i? expression,e= file,f=").Parse(c.Args))
 	case "false":
 		r.status = failed
+	case "kill":
+		if strings.Contains(c.Source, "$$") { // the shell itself
+			r.status = failed
+		}
 	case "die", "fail", "fatal", "abort", "bail", "error_exit": // by convention, a function from a file that was not read
 		r.status = unknowable
 	default:

@@ -18,6 +18,13 @@ type variable struct {
 	level    int // of the shell process that set it
 }
 
+// The runner's own variables, under names that a script cannot spell.
+const (
+	dirStack  = "<pushd>"  // what pushd has saved
+	exportAll = "<set -a>" // set while that option is on
+	neverSet  = "<unset>"  // stands in for a variable whose default applies
+)
+
 func scalar(s string) expand.Variable { return expand.Variable{Set: true, Kind: expand.String, Str: s} }
 
 func exported(s string) expand.Variable {
@@ -143,7 +150,14 @@ func (r *runner) agreed(candidates []variable) expand.Variable {
 	return array(append(shared, Unknown))
 }
 
-func (r *runner) params() []string        { return r.vars["@"].List }
+// params returns $1 and the rest. Those of the agent's own shell are unknown.
+func (r *runner) params() []string {
+	if v, ok := r.vars["@"]; ok {
+		return v.List
+	}
+	return []string{Unknown}
+}
+
 func (r *runner) setParams(args []string) { r.set("@", variable{Variable: array(args)}) }
 
 // isOpenEnded reports whether more words may hide in the last of list.
@@ -168,7 +182,7 @@ func (r *runner) lookup(name string) expand.Variable {
 		if !isOpenEnded(params) {
 			return scalar(strconv.Itoa(len(params)))
 		}
-	case "IFS":
+	case "IFS", neverSet:
 		return expand.Variable{}
 	case "HOME", "USERPROFILE":
 		if home, err := os.UserHomeDir(); err == nil {

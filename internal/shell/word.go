@@ -138,25 +138,31 @@ func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
 	return p
 }
 
-// withDefault follows ${name:-default} and its like. The default applies when
-// neither the command line nor this process's environment has the variable.
+// withDefault follows ${name:-default} and its like.
 func (r *runner) withDefault(p *syntax.ParamExp) syntax.WordPart {
 	name := p.Param.Value
-	_, assigned := r.vars[name]
-	_, inherited := os.LookupEnv(name)
-	if p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.ErrorUnsetOrNull {
+	switch {
+	case p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.ErrorUnsetOrNull:
 		return &syntax.ParamExp{Param: p.Param, Index: p.Index}
-	}
-	if assigned || inherited || !syntax.ValidName(name) || r.value(name) != Unknown {
+	case !r.presumedUnset(name):
 		return p
-	}
-	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
+	case p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull:
 		r.assign(name, r.literal(p.Exp.Word))
 		return p
 	}
-	const unset = "unset "
-	r.vars[unset] = variable{Variable: expand.Variable{Exported: true}}
-	return &syntax.ParamExp{Param: &syntax.Lit{Value: unset}, Exp: p.Exp}
+	return &syntax.ParamExp{Param: &syntax.Lit{Value: neverSet}, Exp: p.Exp}
+}
+
+// presumedUnset reports whether a default applies to an unknown variable:
+// neither the command line nor this process's environment has it.
+func (r *runner) presumedUnset(name string) bool {
+	if n, err := strconv.Atoi(name); err == nil && n > 0 {
+		_, given := r.vars["@"]
+		return !given
+	}
+	_, assigned := r.vars[name]
+	_, inherited := os.LookupEnv(name)
+	return !assigned && !inherited && syntax.ValidName(name) && r.value(name) == Unknown
 }
 
 // substitutionsIn follows the commands inside a node whose value is of no use.

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,8 @@ func (r *runner) wrapper(name string, args []string) bool {
 	switch name {
 	case "nohup", "setsid", "unbuffer", "chronic", "winpty", "noglob", "nocorrect", "busybox":
 		after("", 0)
+	case "command": // a program on some systems, where other wrappers can start it
+		r.builtin(name, args)
 	case "time":
 		after("format,f= output,o=", 0)
 	case "nice", "ionice":
@@ -49,11 +52,17 @@ func (r *runner) wrapper(name string, args []string) bool {
 		}
 		r.execute(argv.Syntax("with= python,p= project= group= extra=").ParseLeading(args[1:]).After(skip))
 	case "env":
-		r.env(argv.Syntax("unset,u= chdir,C= split-string,S=").ParseLeading(args))
+		r.env(argv.Syntax("ignore-environment,i unset,u= chdir,C= split-string,S=").ParseLeading(args))
 	case "sudo", "doas":
 		r.env(argv.Syntax("chdir,D= user,u= group,g= host,h= prompt,p= C= R= T= U=").ParseLeading(args))
+	case "su", "runuser", "script":
+		line := argv.Syntax("command,c=").Parse(args)
+		if !line.Has("command") {
+			return false
+		}
+		r.shellLine(line.Value("command"))
 	case "watch":
-		r.shell([]string{"-c", strings.Join(argv.Syntax("interval,n=").ParseLeading(args).Operands, " ")})
+		r.shellLine(argv.Syntax("interval,n=").ParseLeading(args).Operands...)
 	case "xargs":
 		r.xargs(args)
 	case "parallel":
@@ -66,11 +75,11 @@ func (r *runner) wrapper(name string, args []string) bool {
 		if i := slices.IndexFunc(args, func(arg string) bool {
 			return strings.EqualFold(arg, "-command") || strings.EqualFold(arg, "-c")
 		}); i >= 0 {
-			r.shell([]string{"-c", powershell.ToShell(strings.Join(args[i+1:], " "))})
+			r.shellLine(powershell.ToShell(strings.Join(args[i+1:], " ")))
 		}
 	case "cmd":
 		if i := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(strings.TrimLeft(arg, "/"), "c") }); i >= 0 {
-			r.shell([]string{"-c", strings.Join(args[i+1:], " ")})
+			r.shellLine(args[i+1:]...)
 		}
 	default:
 		return false
@@ -80,7 +89,13 @@ func (r *runner) wrapper(name string, args []string) bool {
 
 func (r *runner) env(line argv.Line) {
 	r.subshell(func() {
-		r.unset(argv.Line{Operands: line.Values("unset")})
+		if line.Operand(0) == "-" {
+			line.Operands = line.After(1)
+			r.clearEnvironment()
+		} else if line.Has("ignore-environment") {
+			r.clearEnvironment()
+		}
+		r.unset(line.Values("unset")...)
 		if line.Has("chdir") {
 			r.changeDir("cd", []string{line.Value("chdir")})
 		}
@@ -97,11 +112,43 @@ func (r *runner) env(line argv.Line) {
 	})
 }
 
-func (r *runner) shell(args []string) {
-	for len(args) > 0 && strings.HasPrefix(args[0], "+") {
-		args = args[1:]
+// clearEnvironment unsets what the command line has exported.
+func (r *runner) clearEnvironment() {
+	if r.exhausted() {
+		return
 	}
-	line := argv.Syntax("o= O= rcfile= init-file=").ParseLeading(args)
+	r.spent += len(r.vars) * itemCost
+	for name, v := range r.vars {
+		if v.Exported && name != "PWD" {
+			r.unset(name)
+		}
+	}
+}
+
+// shellLine follows words that a program joins and hands to sh.
+func (r *runner) shellLine(words ...string) { r.shell([]string{"-c", strings.Join(words, " ")}) }
+
+// shellOptions parses a shell's arguments, but for the options that + turns off.
+func shellOptions(args []string) argv.Line {
+	var flags []argv.Flag
+	for {
+		line := argv.Syntax("o= O= rcfile= init-file=").ParseLeading(args)
+		flags = append(flags, line.Flags...)
+		switch next := line.Operand(0); {
+		case next == "+o" || next == "+O":
+			args = line.After(2)
+		case strings.HasPrefix(next, "+"):
+			args = line.After(1)
+		default:
+			line.Flags = flags
+			return line
+		}
+	}
+}
+
+// shell follows a run of sh or its like.
+func (r *runner) shell(args []string) {
+	line := shellOptions(args)
 	script, params, ok := line.Operand(0), line.After(2), true
 	switch {
 	case line.Has("n", "version", "help"):
@@ -137,7 +184,7 @@ func (r *runner) written(name string) (string, bool) {
 
 // writtenScript follows a shell script that is run by its path.
 func (r *runner) writtenScript(args []string) bool {
-	if !strings.Contains(args[0], "/") {
+	if !strings.Contains(filepath.ToSlash(args[0]), "/") {
 		return false
 	}
 	script, ok := r.written(args[0])
@@ -232,22 +279,24 @@ func (r *runner) parallel(args []string) {
 	}
 }
 
-func (r *runner) find(args []string) bool {
-	start := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
-	if start < 0 {
-		return false
-	}
-	command := args[start+1:]
-	if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
-		command = command[:end]
-	}
-	r.subshell(func() {
-		if args[start] == "-execdir" {
-			r.setString("PWD", Unknown)
+// find follows each -exec, and reports whether there is one.
+func (r *runner) find(args []string) (executes bool) {
+	for {
+		start := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
+		if start < 0 {
+			return executes
 		}
-		r.runWith(command, "{}", []string{Unknown})
-	})
-	r.fds.get(1).write(Unknown)
-	r.status = likely
-	return true
+		action, command := args[start], args[start+1:]
+		if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
+			command = command[:end]
+		}
+		r.subshell(func() {
+			if action == "-execdir" {
+				r.setString("PWD", Unknown)
+			}
+			r.runWith(command, "{}", []string{Unknown})
+		})
+		r.fds.get(1).write(Unknown)
+		r.status, executes, args = likely, true, args[start+1+len(command):]
+	}
 }
