@@ -9,9 +9,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 
 	"gh-safe/internal/guard"
@@ -88,50 +85,4 @@ type Obstacle struct {
 	Problem string
 	Hint    string
 	Unsure  bool // the hook may run all the same
-}
-
-// A Machine is the computer that an agent runs on.
-type Machine struct {
-	OS     string // as in [runtime.GOOS]
-	Home   string
-	Dir    string // the current directory
-	Policy string // the directory of Claude Code's managed settings
-	Getenv func(string) string
-}
-
-// ThisMachine describes the computer that runs this process. Home and Dir are
-// empty if there is none, which must not stop a hook.
-func ThisMachine() Machine {
-	m := Machine{OS: runtime.GOOS, Policy: claudePolicyDir(runtime.GOOS), Getenv: os.Getenv}
-	m.Home, _ = os.UserHomeDir()
-	m.Dir, _ = os.Getwd()
-	return m
-}
-
-// HookFiles lists the user's files that hold the agents' hooks.
-func (m Machine) HookFiles() []string {
-	var files []string
-	for _, a := range All() {
-		files = append(files, a.Files(m).Settings)
-	}
-	return files
-}
-
-// Windows reports whether shell commands are PowerShell unless said otherwise.
-func (m Machine) Windows() bool { return m.OS == "windows" }
-
-// configDir returns the directory in variable, or else name in the home.
-func (m Machine) configDir(variable, name string) string {
-	if dir := m.Getenv(variable); dir != "" {
-		return within(m.Dir, dir)
-	}
-	return filepath.Join(m.Home, name)
-}
-
-// within resolves a path that may be relative to dir.
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

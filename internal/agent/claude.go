@@ -28,7 +28,7 @@ func claude() Agent {
 		read: func(m Machine, p payload) guard.Call {
 			switch p.Tool {
 			case "Bash", "Monitor", "PowerShell":
-				return guard.Call{Command: shell(p.Input).Command, PowerShell: p.Tool == "PowerShell"}
+				return guard.Call{Command: shellArguments(p.Input).Command, PowerShell: p.Tool == "PowerShell"}
 			case cursorShell:
 				return readCursor(m, p)
 			}
@@ -37,7 +37,7 @@ func claude() Agent {
 		sample: sampleBash,
 		deny:   denyPreToolUse,
 		hasSandbox: func(ctx context.Context, m Machine, p payload, project string) bool {
-			return p.Tool != cursorShell && m.sandboxed(ctx, project, shell(p.Input).ClaudeUnsandboxed)
+			return p.Tool != cursorShell && m.sandboxed(ctx, project, shellArguments(p.Input).ClaudeUnsandboxed)
 		},
 	}
 }
@@ -59,7 +59,7 @@ const findProgram = `set -- gh safe; for p in "${XDG_DATA_HOME:-$HOME/.local/sha
 
 // PluginEntry returns Claude Code's entry with no path of this user's in it.
 func PluginEntry(skip []guard.Rule) Entry {
-	return claudeEntry(fmt.Sprintf("{ %s%s || exit %d; }", findProgram, Hook{Skip: skip}.arguments(Claude), warn))
+	return claudeEntry(fmt.Sprintf("{ %s%s || exit %d; }", findProgram, Hook{Skip: skip}.arguments(Claude), exitWarn))
 }
 
 func sampleBash(_ Machine, input json.RawMessage) payload {

@@ -25,7 +25,7 @@ func codex() Agent {
 		NextStep: trustCodexHook + "; Codex skips it until then",
 		Files:    codexFiles,
 		Entry: func(h Hook) Entry {
-			line := h.orExit(Codex, warn)
+			line := h.orExit(Codex, exitWarn)
 			if h.Windows {
 				line = h.plain(Codex) // the shell may be cmd, which has no ;
 			}
@@ -36,7 +36,7 @@ func codex() Agent {
 		read: func(m Machine, p payload) guard.Call {
 			call := mcp(p.Tool, p.Input)
 			if p.Tool == "Bash" {
-				in := shell(p.Input)
+				in := shellArguments(p.Input)
 				call = guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.CodexDir}
 			}
 			call.Project = p.CodexWorkspace

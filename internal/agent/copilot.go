@@ -22,9 +22,9 @@ func copilot() Agent {
 			// An MCP tool is called SERVER-TOOL.
 			e := Entry{Type: "command", Matcher: "bash|powershell|.+-.+", TimeoutSec: Timeout}
 			if h.Windows {
-				e.PowerShell = h.orExit(Copilot, carry)
+				e.PowerShell = h.orExit(Copilot, exitQuiet)
 			} else {
-				e.Bash = h.orExit(Copilot, carry)
+				e.Bash = h.orExit(Copilot, exitQuiet)
 			}
 			return e
 		},
@@ -34,7 +34,7 @@ func copilot() Agent {
 			if p.CopilotTool != "bash" && p.CopilotTool != "powershell" {
 				return mcp(p.CopilotTool, p.CopilotInput)
 			}
-			return guard.Call{Command: shell(p.CopilotInput).Command, PowerShell: p.CopilotTool == "powershell"}
+			return guard.Call{Command: shellArguments(p.CopilotInput).Command, PowerShell: p.CopilotTool == "powershell"}
 		},
 		sample: func(m Machine, input json.RawMessage) payload {
 			if m.Windows() {

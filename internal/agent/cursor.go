@@ -52,7 +52,7 @@ func readCursor(m Machine, p payload) guard.Call {
 	}
 	call := mcp(p.Tool, p.Input)
 	if p.Tool == cursorShell || p.Event == "beforeShellExecution" {
-		in := shell(p.Input)
+		in := shellArguments(p.Input)
 		call = guard.Call{Command: cmp.Or(in.Command, p.CursorCommand), PowerShell: m.Windows(), Dir: in.CursorDir}
 	}
 	// The hook runs in ~/.cursor, and cwd is the command's own or empty. The

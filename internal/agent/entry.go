@@ -68,8 +68,8 @@ type Hook struct {
 // The status that a line ends with when the program is missing or has crashed.
 // Left alone, that would be 127 or 2, and deny the call.
 const (
-	warn  = 1 // the call goes on, and the user is told
-	carry = 0 // for agents that can take any failure for a denial
+	exitWarn  = 1 // the call goes on, and the user is told
+	exitQuiet = 0 // for agents that can take any failure for a denial
 )
 
 // plain returns the command line that starts the hook for an agent.
@@ -102,9 +102,9 @@ func (h Hook) orExit(name Name, status int) string {
 // a here-document, which would reach only the last command.
 func (h Hook) grouped(name Name) string {
 	if h.Windows {
-		return h.orExit(name, warn)
+		return h.orExit(name, exitWarn)
 	}
-	return "{ " + h.orExit(name, warn) + "; }"
+	return "{ " + h.orExit(name, exitWarn) + "; }"
 }
 
 // quoteWindows spells a path so that Git Bash and PowerShell both run it, as

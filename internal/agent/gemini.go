@@ -27,7 +27,7 @@ func gemini() Agent {
 		Entry: func(h Hook) Entry {
 			return Entry{
 				Matcher: "^(" + geminiShell + "|mcp_.*)$",
-				Hooks:   []Entry{{Name: geminiHookName, Type: "command", Command: h.orExit(Gemini, carry), Timeout: Timeout * 1000}},
+				Hooks:   []Entry{{Name: geminiHookName, Type: "command", Command: h.orExit(Gemini, exitQuiet), Timeout: Timeout * 1000}},
 			}
 		},
 		Obstacles: geminiObstacles,
@@ -36,7 +36,7 @@ func gemini() Agent {
 			if p.Tool != geminiShell {
 				return mcp(p.Tool, p.Input)
 			}
-			in := shell(p.Input)
+			in := shellArguments(p.Input)
 			return guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.GeminiDir}
 		},
 		sample: func(_ Machine, input json.RawMessage) payload {

@@ -38,22 +38,6 @@ type shellInput struct {
 	CursorDir         string `json:"working_directory,omitempty"`
 }
 
-// A reply holds the fields of any agent's denial.
-type reply struct {
-	Specific *reply `json:"hookSpecificOutput,omitempty"`
-	Event    string `json:"hookEventName,omitempty"`
-
-	PermissionDecision       string `json:"permissionDecision,omitempty"`
-	PermissionDecisionReason string `json:"permissionDecisionReason,omitempty"`
-
-	Decision string `json:"decision,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-
-	Permission   string `json:"permission,omitempty"`
-	UserMessage  string `json:"user_message,omitempty"`
-	AgentMessage string `json:"agent_message,omitempty"`
-}
-
 // Answer reads one payload and returns what the hook prints: a denial, or
 // nothing. A payload that makes no sense, and a panic, give nothing.
 func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...guard.Rule) []byte {
@@ -95,19 +79,8 @@ func (a Agent) Sample(m Machine, dir, command string) (tool string, data []byte)
 	return cmp.Or(p.Tool, p.CopilotTool), encode(p)
 }
 
-// Denies reports whether the agent would take output for a denial.
-func (a Agent) Denies(output []byte) bool {
-	var got reply
-	if json.Unmarshal(output, &got) != nil {
-		return false
-	}
-	inner := cmp.Or(got.Specific, &got)
-	reason := cmp.Or(inner.PermissionDecisionReason, inner.Reason, inner.AgentMessage)
-	return reason != "" && bytes.Equal(encode(got), encode(a.deny(reason)))
-}
-
-// shell returns the arguments of a shell tool.
-func shell(input json.RawMessage) shellInput {
+// shellArguments returns the arguments of a shell tool.
+func shellArguments(input json.RawMessage) shellInput {
 	var in shellInput
 	decode(unwrap(input), &in)
 	return in

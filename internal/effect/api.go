@@ -2,16 +2,13 @@ package effect
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
-	"gh-safe/internal/argv"
 	"gh-safe/internal/shell"
 	"gh-safe/origin"
 )
@@ -23,12 +20,6 @@ type request struct {
 
 	// Only a few requests need their content, which may be in a file.
 	fields func() []field
-}
-
-// A field is a string in a request's content, under its path of keys.
-type field struct {
-	keys  []string
-	value string
 }
 
 // api follows `gh api`.
@@ -52,28 +43,6 @@ func (a *Analysis) api(c *shell.Command, args []string) {
 	}
 	r.fields = func() []field { return apiFields(c, line) }
 	a.request(r)
-}
-
-func apiFields(c *shell.Command, line argv.Line) []field {
-	if line.Has("input") {
-		return jsonFields(c.Read(line.Value("input")))
-	}
-	var fields []field
-	for _, flag := range line.Flags {
-		if flag.Name != "field" && flag.Name != "raw-field" {
-			continue
-		}
-		key, value, _ := strings.Cut(flag.Value, "=")
-		if file, ok := strings.CutPrefix(value, "@"); ok && flag.Name == "field" {
-			value = c.Read(file)
-		}
-		keys := strings.FieldsFunc(key, func(r rune) bool { return r == '[' || r == ']' })
-		if key != "query" && key != "operationName" && isGraphQL(line.Operands[0]) {
-			keys = append([]string{"variables"}, keys...)
-		}
-		fields = append(fields, field{keys, value})
-	}
-	return fields
 }
 
 // locate takes host and path from a URL, and reports whether it is GitHub's API.
@@ -105,50 +74,56 @@ func (a *Analysis) request(r request) {
 	if !slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, r.method) {
 		return
 	}
-	path, _, _ := strings.Cut(r.path, "?")
-	if isGraphQL(path) {
-		if m, ok := readMutation(r.fields()); ok {
-			for _, id := range m.ids {
-				r.addID(id)
-			}
-			for _, name := range m.repositories {
-				r.Targets = append(r.Targets, named(name, r.host)...)
-			}
-			a.add(r.Write)
-		}
+	r.path, _, _ = strings.Cut(r.path, "?")
+	// A query shows what an unknown endpoint is.
+	if isGraphQL(r.path) || strings.Trim(r.path, "/") == shell.Unknown && valueOf(r.fields(), "query") != "" {
+		a.graphQL(r)
+	} else {
+		a.rest(r)
+	}
+}
+
+func (a *Analysis) graphQL(r request) {
+	m, ok := readMutation(r.fields())
+	if !ok {
 		return
 	}
+	for _, id := range m.ids {
+		r.addID(id)
+	}
+	for _, name := range m.repositories {
+		r.Targets = append(r.Targets, named(name, r.host)...)
+	}
+	a.add(r.Write)
+}
 
-	parts := argv.Line{Operands: strings.Split(strings.Trim(path, "/"), "/")}
-	switch parts.Operand(0) {
+// rest follows a REST request with a method that writes.
+func (a *Analysis) rest(r request) {
+	collection, path, _ := strings.Cut(strings.Trim(r.path, "/"), "/")
+	owner, path, _ := strings.Cut(path, "/")
+	name, resource, _ := strings.Cut(path, "/")
+	switch collection {
 	case "markdown":
 		return // it only renders
-	case "repositories":
-		if _, err := strconv.ParseUint(parts.Operand(1), 10, 64); err == nil {
-			r.IDs = []string{"repositories/" + parts.Operand(1)}
+	case "repositories": // a number stands in the owner's place
+		if _, err := strconv.ParseUint(owner, 10, 64); err == nil {
+			r.IDs = []string{"repositories/" + owner}
 		}
 	case "orgs":
-		if parts.Operand(2) != "repos" {
-			r.Targets = ownedBy(parts.Operand(1), WholeOwner, r.host)
+		if name != "repos" { // which makes a new one
+			r.Targets = ownedBy(owner, WholeOwner, r.host)
 		}
 	case "repos":
-		rest := strings.Join(parts.After(3), "/")
 		// An unknown part may be OWNER/REPO, so the end of the path says more than its parts.
-		if strings.HasSuffix(path, "/releases/generate-notes") {
+		if strings.HasSuffix(r.path, "/releases/generate-notes") {
 			return // it only drafts a text
 		}
-		r.OpensPullRequest = rest == "pulls"
-		if rest != "forks" && rest != "generate" {
-			r.Targets = a.pathTarget(r, parts.Operand(1), parts.Operand(2))
+		r.OpensPullRequest = resource == "pulls"
+		if resource != "forks" && resource != "generate" {
+			r.Targets = a.pathTarget(r, owner, name)
 		}
-		if _, branch, ok := strings.Cut(path, "/git/refs/heads/"); ok && (r.method == "DELETE" || valueOf(r.fields(), "force") == "true") {
+		if _, branch, ok := strings.Cut(r.path, "/git/refs/heads/"); ok && (r.method == "DELETE" || valueOf(r.fields(), "force") == "true") {
 			a.rewrite(a.place(r.Run.Dir), "origin", branch, r.method == "DELETE")
-		}
-	case shell.Unknown:
-		if len(parts.Operands) == 1 && valueOf(r.fields(), "query") != "" {
-			r.path = "graphql"
-			a.request(r)
-			return
 		}
 	}
 	a.add(r.Write)
@@ -171,70 +146,4 @@ func (a *Analysis) pathTarget(r request, owner, name string) []Target {
 		}
 	}
 	return nil
-}
-
-func valueOf(fields []field, key string) string {
-	for _, f := range slices.Backward(fields) {
-		if len(f.keys) == 1 && f.keys[0] == key {
-			return f.value
-		}
-	}
-	return ""
-}
-
-// jsonFields lists the values in a JSON text. If parts of it are unknown, it
-// need not parse, and what can be made out is listed instead.
-func jsonFields(text string) []field {
-	if !json.Valid([]byte(text)) {
-		return looseFields(text)
-	}
-	var fields []field
-	decoder := json.NewDecoder(strings.NewReader(text))
-	var read func(keys []string)
-	read = func(keys []string) {
-		switch token, _ := decoder.Token(); token := token.(type) {
-		case string:
-			fields = append(fields, field{keys, token})
-		case bool:
-			fields = append(fields, field{keys, strconv.FormatBool(token)})
-		case json.Delim:
-			for decoder.More() {
-				if token == '[' {
-					read(keys)
-					continue
-				}
-				key, _ := decoder.Token()
-				name, _ := key.(string)
-				// The first two keys and the last say all that matters.
-				read(append(slices.Clip(keys[:min(len(keys), 2)]), name))
-			}
-			_, _ = decoder.Token() // the closing bracket
-		}
-	}
-	decoder.UseNumber()
-	read(nil)
-	return fields
-}
-
-// looseFields takes a string that starts a mutation for the query, and every
-// other string for a variable that is named by the word before it.
-func looseFields(text string) []field {
-	var fields []field
-	parts := strings.Split(strings.NewReplacer(`\"`, "'", `\n`, " ").Replace(text), `"`)
-	for i := 1; i < len(parts); i += 2 {
-		value := strings.TrimLeft(parts[i], " \n"+shell.Unknown)
-		if strings.HasPrefix(value, "mutation") && strings.Contains(value, "{") {
-			fields = append(fields, field{[]string{"query"}, strings.NewReplacer("'", `"`, shell.Unknown, " ").Replace(value)})
-			continue
-		}
-		before := parts[i-1]
-		if strings.Trim(before, " :[") == "" && i > 1 {
-			before = parts[i-2]
-		}
-		words := strings.FieldsFunc(before, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		if len(words) > 0 {
-			fields = append(fields, field{[]string{"variables", words[len(words)-1]}, parts[i]})
-		}
-	}
-	return fields
 }

@@ -3,11 +3,8 @@ package effect
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cli/go-gh/v2/pkg/config"
 
@@ -15,9 +12,6 @@ import (
 	"gh-safe/internal/git"
 	"gh-safe/internal/shell"
 )
-
-// deepestAlias ends a chain of aliases that leads back to itself.
-const deepestAlias = 8
 
 func (a *Analysis) gh(c *shell.Command, args []string) {
 	for range deepestAlias {
@@ -131,54 +125,6 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 	a.add(write)
 }
 
-func (a *Analysis) ghTargets(c *shell.Command, scope scope, line argv.Line) []Target {
-	switch scope {
-	case onAccount:
-		return nil
-	case onProject:
-		return ownedBy(line.Value("owner", "target-owner"), "", ghHost(c))
-	case onSetting:
-		if line.On("user") {
-			return nil
-		}
-		if line.Has("org") {
-			return ownedBy(line.Value("org"), WholeOwner, ghHost(c))
-		}
-	case onItem:
-		if targets, found := linked(line.Operands...); found {
-			return targets
-		}
-		if strings.HasPrefix(line.Operand(0), shell.Unknown) && urlVariable().MatchString(c.Source) && line.Value("repo") == "" {
-			return nil
-		}
-	case onOperand:
-		if name := line.Operand(0); strings.ContainsAny(name, "/"+shell.Unknown) {
-			return named(name, ghHost(c))
-		} else if name != "" {
-			return ofUser(name, ghHost(c))
-		}
-	case onRepo:
-	}
-	if name := line.Value("repo"); name != "" {
-		return named(name, ghHost(c))
-	}
-	return a.ghTarget(c)
-}
-
-// urlVariable tells an unknown URL, which names its own repository, from an
-// unknown number, which does not.
-var urlVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\$\{?\w*(url|link)|\.(html_)?url\b`) })
-
-// ofUser returns the target of a bare name, which gh takes for the user's own.
-func ofUser(name, host string) []Target {
-	user, _ := ghSetting("hosts", host, "user")
-	targets := named(cmp.Or(user, "any")+"/"+name, host)
-	for i := range targets {
-		targets[i].Owner = user
-	}
-	return targets
-}
-
 func ghSetting(keys ...string) (string, bool) {
 	settings, err := config.Read(nil)
 	if err != nil {
@@ -187,52 +133,6 @@ func ghSetting(keys ...string) (string, bool) {
 	value, err := settings.Get(keys)
 	return value, err == nil
 }
-
-// ghAlias looks up the user's alias, which may have several words.
-func (a *Analysis) ghAlias(args []string) (expansion string, rest []string, ok bool) {
-	for n := min(len(args), 3); n > 0; n-- {
-		name := strings.Join(args[:n], " ")
-		if expansion, ok = a.ghAliases[name]; !ok {
-			expansion, ok = ghSetting("aliases", name)
-		}
-		if ok {
-			return expansion, args[n:], true
-		}
-	}
-	return "", nil, false
-}
-
-// expandAlias fills in $1 and its like, and appends the other arguments.
-func expandAlias(expansion string, args []string) []string {
-	words := shell.Split(strings.ReplaceAll(expansion, "$", shell.Unknown))
-	var extra []string
-	for i, arg := range args {
-		placeholder := shell.Unknown + strconv.Itoa(i+1)
-		if i >= 9 || !strings.Contains(expansion, "$"+strconv.Itoa(i+1)) {
-			extra = append(extra, arg)
-			continue
-		}
-		for j, word := range words {
-			words[j] = strings.Replace(word, placeholder, arg, 1)
-		}
-	}
-	return append(words, extra...)
-}
-
-func (a *Analysis) setAlias(c *shell.Command, line argv.Line) {
-	expansion := line.Operand(1)
-	if expansion == "-" {
-		expansion = c.Read("-")
-	}
-	if line.On("shell") && !strings.HasPrefix(expansion, "!") {
-		expansion = "!" + expansion
-	}
-	if len(expansion) <= longestAlias {
-		a.ghAliases[line.Operand(0)] = expansion
-	}
-}
-
-const longestAlias = 4096
 
 func (a *Analysis) setDefault(c *shell.Command, line argv.Line) {
 	if line.On("view") || line.Has("help", "h") {

@@ -34,7 +34,8 @@ func (a *Analysis) git(c *shell.Command) {
 		line := argv.Syntax("C= c= git-dir= work-tree= namespace= config-env= attr-source=").ParseLeading(args)
 		g.applyOptions(line)
 		name, rest := line.Operand(0), line.After(1)
-		if name == "" || line.Has("help", "h", "version", "v") || slices.Contains(rest[:min(1, len(rest))], "--help") || g.builtin(name, rest) {
+		onlyInforms := name == "" || line.Has("help", "h", "version", "v") || line.Operand(1) == "--help"
+		if onlyInforms || g.builtin(name, rest) {
 			return
 		}
 		checkout := g.view().checkout()
@@ -105,16 +106,9 @@ func (g gitCall) builtin(name string, args []string) bool {
 	case "clone":
 		g.clone(args)
 	case "init":
-		if dir := shell.Abs(g.dir, argv.Syntax("initial-branch,b= template=").Parse(args).Operand(0)); !exists(filepath.Join(dir, ".git")) &&
-			realPath(dir) != g.root(g.projectDir) {
-			g.planRepository(dir)
-		}
+		g.initialize(args)
 	case "worktree":
-		if line := argv.Syntax("b,B= reason=").Parse(args); line.Operand(0) == "add" && len(line.Operands) > 1 {
-			settings, tree := g.here().settings, g.plan(shell.Abs(g.dir, line.Operands[1]))
-			tree.settings = settings
-			tree.switchTo(cmp.Or(line.Value("b"), line.Operand(2), shell.Unknown))
-		}
+		g.worktree(args)
 	case "branch":
 		g.changeBranch(args)
 		fallthrough
@@ -123,6 +117,7 @@ func (g gitCall) builtin(name string, args []string) bool {
 	case "status", "diff", "log", "show", "fetch", "stash", "reset", "restore", "rm", "mv", "tag", "grep", "blame", "apply", "clean",
 		"ls-files", "ls-remote", "ls-tree", "cat-file", "rev-list", "merge-base", "describe", "reflog", "shortlog", "bisect",
 		"for-each-ref", "show-ref", "check-ignore", "format-patch", "help", "version":
+		// Listed only to save asking git for its aliases.
 	default:
 		return false
 	}
@@ -168,6 +163,26 @@ func (g gitCall) changeBranch(args []string) {
 	}
 }
 
+// initialize plans a new repository. The project stays the project, so that
+// giving it an origin is still seen.
+func (g gitCall) initialize(args []string) {
+	dir := shell.Abs(g.dir, argv.Syntax("initial-branch,b= template=").Parse(args).Operand(0))
+	if !exists(filepath.Join(dir, ".git")) && realPath(dir) != g.root(g.projectDir) {
+		g.planRepository(dir)
+	}
+}
+
+func (g gitCall) worktree(args []string) {
+	line := argv.Syntax("b,B= reason=").Parse(args)
+	if line.Operand(0) != "add" || len(line.Operands) < 2 {
+		return
+	}
+	shared := g.here().settings
+	tree := g.plan(shell.Abs(g.dir, line.Operands[1]))
+	tree.settings = shared
+	tree.switchTo(cmp.Or(line.Value("b"), line.Operand(2), shell.Unknown))
+}
+
 func (g gitCall) clone(args []string) {
 	line := argv.Syntax("origin,o= branch,b= config,c= depth= filter= reference= jobs,j= template= shallow-since= upload-pack,u=").Parse(args)
 	if len(line.Operands) > 0 {
@@ -182,43 +197,4 @@ func cloneDir(dir string, line argv.Line) string {
 		name += ".git"
 	}
 	return shell.Abs(dir, cmp.Or(line.Operand(1), name))
-}
-
-func (g gitCall) commit(args []string) {
-	line := argv.Syntax("no-verify,n all,a dry-run message,m= file,F= reuse-message,C= reedit-message,c= author= date= template,t= " +
-		"fixup= squash= trailer= cleanup= gpg-sign,S? untracked-files,u?").ParseAbbreviated(args)
-	if line.Has("dry-run", "short", "porcelain", "help", "h") {
-		return
-	}
-	g.runHooks(line)
-	if line.On("all") {
-		g.add(StageAll{"git commit -a"})
-	}
-}
-
-func (g gitCall) stage(args []string) {
-	line := argv.Syntax("all,A,no-ignore-removal update,u dry-run,n patch,p interactive,i edit,e chmod= pathspec-from-file=").ParseAbbreviated(args)
-	if line.Has("update", "dry-run", "patch", "interactive", "edit", "pathspec-from-file", "refresh", "renormalize", "help", "h") {
-		return
-	}
-	paths := slices.DeleteFunc(slices.Clone(line.Operands), func(p string) bool {
-		return strings.HasPrefix(p, ":!") || strings.HasPrefix(p, ":^") || strings.HasPrefix(p, ":(exclude")
-	})
-	if len(paths) == 0 && line.On("all") {
-		g.add(StageAll{"git add -A"})
-	} else if i := slices.IndexFunc(paths, g.isWholeTree); i >= 0 {
-		g.add(StageAll{"git add " + paths[i]})
-	}
-}
-
-func (g gitCall) isWholeTree(pathspec string) bool {
-	if slices.Contains([]string{":/", ":/.", ":/*", ":(top)"}, pathspec) {
-		return true
-	}
-	dir, root := shell.Abs(g.dir, strings.TrimSuffix(pathspec, "*")), g.here().root
-	// Only a path that ends as the root or this directory does is worth resolving.
-	if base := filepath.Base(dir); pathspec == "" || !shell.Known(dir) || base != filepath.Base(root) && !strings.HasPrefix(g.dir, dir) {
-		return false
-	}
-	return realPath(dir) == root
 }

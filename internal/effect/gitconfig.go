@@ -37,7 +37,8 @@ func environmentConfig(c *shell.Command) git.Config {
 	var config git.Config
 	count, _ := c.Getenv("GIT_CONFIG_COUNT")
 	n, _ := strconv.Atoi(count)
-	for i := range min(n, 16) {
+	const mostVariables = 16
+	for i := range min(n, mostVariables) {
 		key, _ := c.Getenv("GIT_CONFIG_KEY_" + strconv.Itoa(i))
 		value, _ := c.Getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))
 		config = append(config, git.Setting{Key: configKey(key), Value: value})
@@ -82,7 +83,8 @@ func (g gitCall) config(args []string) {
 		}
 	}
 	key, value := configKey(line.Operand(0)), line.Operand(1)
-	if action == "set" && len(line.Operands) > 1 {
+	sets := action == "set" && len(line.Operands) > 1
+	if sets {
 		g.add(SetConfig{key, value})
 	}
 	if file := line.Value("file"); file != "" && !strings.HasSuffix(file, "config") {
@@ -91,12 +93,13 @@ func (g gitCall) config(args []string) {
 
 	everywhere := line.Has("global", "system")
 	switch {
-	case action == "set" && len(line.Operands) > 1 && key == hooksPath:
+	case sets && key == hooksPath:
 		if isNowhere(value) && (everywhere || g.isProject(g.here())) {
 			g.add(SkipHooks{"core.hooksPath"})
 		}
 	case !slices.Contains([]string{"remote", "url", "branch", "alias", "push"}, strings.Split(key, ".")[0]):
-	case action == "set" && len(line.Operands) > 1:
+		// No other section decides what a later command does.
+	case sets:
 		g.reconfigure(everywhere, func(config git.Config) git.Config {
 			if !line.Has("add", "append") {
 				config = without(config, key)

@@ -26,9 +26,7 @@ func readMutation(fields []field) (m mutation, isMutation bool) {
 		}
 		key, value := f.keys[len(f.keys)-1], strings.TrimSpace(f.value)
 		switch kind, declared := doc.types[f.keys[1]]; {
-		case kind == "ID":
-			key = "id"
-		case !declared && nodeid.Is(value):
+		case kind == "ID", !declared && nodeid.Is(value):
 			key = "id"
 		case kind == "String" || !declared && len(f.keys) == 2:
 			key = doc.uses[f.keys[1]]
@@ -77,17 +75,17 @@ func readDocument(text, operation string) document {
 			if depth--; depth == 0 {
 				inMutation, inHeader = false, false
 			}
-		case isName && depth == 0 && !inHeader:
+		case isName && depth == 0 && !inHeader: // query, mutation or fragment
 			inMutation = strings.ReplaceAll(t.Value, unknownName, "") == "mutation"
 			inHeader = inMutation || !strings.Contains(t.Value, unknownName)
 		case !inMutation:
-		case isName && depth == 0 && last.Value == "mutation" && operation != "" && shell.Known(operation):
+		case isName && depth == 0 && last.Value == "mutation" && operation != "" && shell.Known(operation): // its name
 			inMutation = t.Value == operation
 		case t.Kind == lexer.Colon:
 			key = last.Value
 		case isName && last.Kind == lexer.Dollar:
 			doc.uses[t.Value] = key
-		case isName && depth == 0 && (last.Kind == lexer.Colon || last.Kind == lexer.BracketL && beforeLast.Kind == lexer.Colon):
+		case isName && depth == 0 && (last.Kind == lexer.Colon || last.Kind == lexer.BracketL && beforeLast.Kind == lexer.Colon): // $key: Type
 			doc.types[key] = t.Value
 		case t.Kind == lexer.String && depth == 0 && doc.types[key] == "ID": // a default
 			doc.arguments = append(doc.arguments, field{[]string{"id"}, strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})

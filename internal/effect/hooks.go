@@ -46,8 +46,9 @@ func (g gitCall) mayHoldHooks(dir string) bool {
 	if !shell.Known(dir) || slices.Contains([]string{"hooks", ".hooks", "githooks", ".githooks", "git-hooks", ".husky", "_"}, filepath.Base(dir)) {
 		return true
 	}
+	dir = shell.Abs(g.here().root, dir)
 	return slices.ContainsFunc(hookNames, func(name string) bool {
-		_, err := os.Stat(filepath.Join(shell.Abs(g.here().root, dir), name))
+		_, err := os.Stat(filepath.Join(dir, name))
 		return err == nil
 	})
 }

@@ -181,6 +181,9 @@ func (a *Analysis) commonDir(p *place) string {
 	return realPath(shell.Abs(p.root, dir))
 }
 
+// remoteOf names a remote of one work tree.
+type remoteOf struct{ root, name string }
+
 // defaultBranches returns the names that a remote's default branch may have.
 func (a *Analysis) defaultBranches(p *place, remote string) []string {
 	c := p.checkout()
@@ -190,7 +193,7 @@ func (a *Analysis) defaultBranches(p *place, remote string) []string {
 	if repo, ok := c.Resolve(remote); ok && c.IsOrigin(repo) {
 		remote = "origin"
 	}
-	key := [2]string{p.root, remote}
+	key := remoteOf{p.root, remote}
 	if _, asked := a.defaults[key]; !asked && a.mayRunGit() {
 		a.defaults[key] = c.DefaultBranches(a.ctx, remote)
 	}

@@ -2,8 +2,6 @@ package effect
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"gh-safe/internal/argv"
 	"gh-safe/internal/shell"
@@ -50,13 +48,4 @@ func (a *Analysis) safeTargets(c *shell.Command, line argv.Line) []Target {
 		host = checkout.Host()
 	}
 	return named(name, host)
-}
-
-// claude follows the removal of the guard's plugin.
-func (a *Analysis) claude(args []string) {
-	line := argv.Syntax("scope,s=").Parse(args)
-	if strings.HasPrefix(line.Operand(0), "plugin") && slices.Contains([]string{"uninstall", "remove", "disable"}, line.Operand(1)) &&
-		strings.HasPrefix(line.Operand(2), "gh-safe") {
-		a.add(Uninstall{"claude plugin " + line.Operand(1)})
-	}
 }

@@ -1,11 +1,15 @@
 package effect
 
 import (
+	"cmp"
 	"os"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
+	"gh-safe/internal/argv"
 	"gh-safe/internal/git"
 	"gh-safe/internal/shell"
 	"gh-safe/origin"
@@ -83,6 +87,7 @@ func (a *Analysis) ghTarget(c *shell.Command) []Target {
 	if checkout == nil {
 		return nil
 	}
+	// gh may pick a remote that cannot be known, unless upstream outranks it.
 	for _, url := range checkout.Config.Subsections("remote", "url") {
 		if !shell.Known(url) && len(named(checkout.Config.Get("remote.upstream.url"), "")) == 0 {
 			return nil
@@ -107,4 +112,52 @@ func (a *Analysis) originTarget(c *shell.Command) []Target {
 		}
 	}
 	return nil
+}
+
+func (a *Analysis) ghTargets(c *shell.Command, scope scope, line argv.Line) []Target {
+	switch scope {
+	case onAccount:
+		return nil
+	case onProject:
+		return ownedBy(line.Value("owner", "target-owner"), "", ghHost(c))
+	case onSetting:
+		if line.On("user") {
+			return nil
+		}
+		if line.Has("org") {
+			return ownedBy(line.Value("org"), WholeOwner, ghHost(c))
+		}
+	case onItem:
+		if targets, found := linked(line.Operands...); found {
+			return targets
+		}
+		if strings.HasPrefix(line.Operand(0), shell.Unknown) && urlVariable().MatchString(c.Source) && line.Value("repo") == "" {
+			return nil
+		}
+	case onOperand:
+		if name := line.Operand(0); strings.ContainsAny(name, "/"+shell.Unknown) {
+			return named(name, ghHost(c))
+		} else if name != "" {
+			return ofUser(name, ghHost(c))
+		}
+	case onRepo:
+	}
+	if name := line.Value("repo"); name != "" {
+		return named(name, ghHost(c))
+	}
+	return a.ghTarget(c)
+}
+
+// urlVariable tells an unknown URL, which names its own repository, from an
+// unknown number, which does not.
+var urlVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\$\{?\w*(url|link)|\.(html_)?url\b`) })
+
+// ofUser returns the target of a bare name, which gh takes for the user's own.
+func ofUser(name, host string) []Target {
+	user, _ := ghSetting("hosts", host, "user")
+	targets := named(cmp.Or(user, "any")+"/"+name, host)
+	for i := range targets {
+		targets[i].Owner = user
+	}
+	return targets
 }

@@ -9,7 +9,7 @@ import (
 	"gh-safe/origin"
 )
 
-// A token that can reach further is not permission to.
+// Write only to origin: a token that can reach further is not permission to.
 func crossOrigin() rule {
 	return rule{
 		name:   CrossOrigin,

@@ -10,16 +10,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"gh-safe/internal/effect"
 	"gh-safe/internal/powershell"
-	"gh-safe/internal/shell"
-	"gh-safe/internal/text"
 )
 
 // A Rule is one kind of mistake.
@@ -79,38 +75,6 @@ type scene struct {
 	projectDir string
 	sandboxed  func() bool
 	hookFiles  func() []string
-}
-
-// A Denial says why a call must not run.
-type Denial struct {
-	Rule    Rule
-	Problem string
-	Hints   []string
-
-	// Also holds the other rules that the call breaks, so that one more try can
-	// mend them all.
-	Also []Denial
-}
-
-func deny(format string, args ...any) *Denial {
-	return &Denial{Problem: text.Excerpt(strings.ReplaceAll(fmt.Sprintf(format, args...), shell.Unknown, "…"), 300)}
-}
-
-func (d *Denial) hint(hints ...string) *Denial {
-	d.Hints = append(d.Hints, hints...)
-	return d
-}
-
-// Reason names the rule and what to do instead.
-func (d Denial) Reason() string {
-	lines := []string{"gh safe guard denied this, and none of it ran."}
-	for _, part := range append([]Denial{d}, d.Also...) {
-		lines = append(lines, string(part.Rule)+": "+part.Problem)
-		for _, hint := range part.Hints {
-			lines = append(lines, "hint: "+hint)
-		}
-	}
-	return text.Printable(strings.Join(lines, "\n"))
 }
 
 // Judge returns the denial of call, or nil if no rule objects.

@@ -40,22 +40,29 @@ var (
 
 func checkFile(s *scene, change shell.Change) *Denial {
 	path := filepath.ToSlash(change.Path)
-	if change.Kind == shell.Removed {
+	switch {
+	case change.Kind == shell.Removed:
 		return checkRemoval(s, change.Path)
-	}
-	// Most changes are to other files, and must not pay for the patterns.
-	if name := strings.ToLower(filepath.Base(path)); name[0] != '.' && name != "config" && name != "environment" &&
-		!slices.Contains([]string{".json", ".toml", ".fish", ".ps1"}, filepath.Ext(name)) {
+	case !mayBeSettings(path):
 		return nil
-	}
-	if environmentFile().MatchString(path) && setsVariable().MatchString(change.Text()) && !deletesLines(change) {
+	case environmentFile().MatchString(path) && setsVariable().MatchString(change.Text()) && !deletesLines(change):
 		return denyGrant(origin.GrantVariable)
-	}
-	if gitConfigFile().MatchString(path) {
+	case gitConfigFile().MatchString(path):
 		return checkGitConfig(s, change)
 	}
+	return checkAgentFile(s, change)
+}
+
+// mayBeSettings spares most changes the cost of compiling the patterns.
+func mayBeSettings(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return name[0] == '.' || name == "config" || name == "environment" ||
+		slices.Contains([]string{".json", ".toml", ".fish", ".ps1"}, filepath.Ext(name))
+}
+
+func checkAgentFile(s *scene, change shell.Change) *Denial {
 	isUsers := slices.Contains(s.hookFiles(), change.Path)
-	if !isUsers && !agentFile().MatchString(path) {
+	if !isUsers && !agentFile().MatchString(filepath.ToSlash(change.Path)) {
 		return nil
 	}
 	content := change.Text()
@@ -71,6 +78,7 @@ func checkFile(s *scene, change shell.Change) *Denial {
 	return nil
 }
 
+// deletesLines reports whether a change is sed's /pattern/d.
 func deletesLines(change shell.Change) bool {
 	return change.Kind == shell.Edited && strings.HasSuffix(change.Text(), "d")
 }
@@ -123,7 +131,7 @@ func checkRemoval(s *scene, removed string) *Denial {
 // covers reports whether removing what glob names removes file.
 func covers(glob, file string) bool {
 	for ; file != filepath.Dir(file); file = filepath.Dir(file) {
-		hidden := filepath.Base(file)[0] == '.' && filepath.Base(glob)[0] != '.' // from the shell's *
+		hidden := filepath.Base(file)[0] == '.' && filepath.Base(glob)[0] != '.' // the shell's * skips dot files
 		if matched, _ := filepath.Match(glob, file); matched && !hidden || glob == file {
 			return true
 		}

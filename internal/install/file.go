@@ -8,12 +8,9 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"gh-safe/internal/agent"
 	"gh-safe/internal/exit"
-	"gh-safe/internal/text"
 )
 
 // A file is a user's file as it is on disk, and as it is planned to be.
@@ -23,14 +20,6 @@ type file struct {
 	perm   fs.FileMode
 	was    content
 	content
-}
-
-// A content is a file's text, and how to get the same bytes from it again.
-// Unlike [text.Read], reading it changes no line ending.
-type content struct {
-	exists bool
-	bom    string
-	text   string
 }
 
 func readFile(path string) (*file, error) {
@@ -56,42 +45,6 @@ func readFile(path string) (*file, error) {
 	}
 	f.content, f.perm = f.was, info.Mode().Perm()
 	return f, nil
-}
-
-const (
-	bomUTF8    = "\xef\xbb\xbf"
-	bomUTF16LE = "\xff\xfe"
-	bomUTF16BE = "\xfe\xff"
-)
-
-func decode(data string) (content, error) {
-	c := content{exists: true}
-	for _, bom := range []string{bomUTF8, bomUTF16LE, bomUTF16BE} {
-		if strings.HasPrefix(data, bom) {
-			c.bom = bom
-		}
-	}
-	var err error
-	c.text, err = c.encoding().NewDecoder().String(data[len(c.bom):])
-	if again, _ := c.encode(); err != nil || again != data || strings.Contains(c.text, "\x00") {
-		return content{}, text.ErrNotText
-	}
-	return c, nil
-}
-
-func (c content) encode() (string, error) {
-	data, err := c.encoding().NewEncoder().String(c.text)
-	return c.bom + data, err
-}
-
-func (c content) encoding() encoding.Encoding {
-	switch c.bom {
-	case bomUTF16LE:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bomUTF16BE:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return encoding.Nop
 }
 
 // update plans new text, and reports whether that is a change.
@@ -151,12 +104,4 @@ func resolve(path string) string {
 		}
 	}
 	return path
-}
-
-// lineEnding returns that of the first line.
-func lineEnding(s string) string {
-	if line, _, ok := strings.Cut(s, "\n"); ok && strings.HasSuffix(line, "\r") {
-		return "\r\n"
-	}
-	return "\n"
 }

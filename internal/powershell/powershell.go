@@ -47,6 +47,7 @@ func statement(tokens []token) string {
 	return chain(tokens)
 }
 
+// eachItem starts the translation of `$name in items`.
 const eachItem = "name="
 
 func assignment(variable, op, value string) string {
@@ -87,7 +88,7 @@ func redirected(tokens []token) string {
 			words = append(words, t)
 		case strings.Contains(t.typed, "&"):
 			merges = " " + t.shell // PowerShell merges after redirecting, in any order
-		case i+1 < len(tokens) && tokens[i+1].kind <= group:
+		case i+1 < len(tokens) && tokens[i+1].isArgument():
 			i++
 			redirects = append(redirects, " "+t.shell+" "+argument(tokens[i]))
 		}
@@ -105,7 +106,7 @@ func argument(t token) string {
 func arguments(tokens []token) string {
 	var words []string
 	for _, t := range tokens {
-		if t.kind <= group && t.typed != "--%" {
+		if t.isArgument() && t.typed != "--%" {
 			words = append(words, argument(t))
 		}
 	}

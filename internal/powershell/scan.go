@@ -24,6 +24,8 @@ type token struct {
 	shell string // its translation
 }
 
+func (t token) isArgument() bool { return t.kind == bare || t.kind == value || t.kind == group }
+
 const (
 	unknown = `"$unknown"` // a variable that nothing sets
 	deepest = 32

@@ -8,16 +8,16 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A sum is an arithmetic expression that is being evaluated.
-type sum struct{ unknown bool }
+// A calculation is an arithmetic expression that is being evaluated.
+type calculation struct{ unknown bool }
 
-// operand lets only numbers into a sum. The shell would evaluate other text in
-// turn, at any cost.
-func (s *sum) operand(text string) string {
+// operand lets only numbers in. The shell would evaluate other text in turn,
+// at any cost.
+func (c *calculation) operand(text string) string {
 	if _, err := strconv.Atoi(strings.TrimSpace(text)); err == nil || text == "" {
 		return text
 	}
-	s.unknown = true
+	c.unknown = true
 	return "1"
 }
 
@@ -36,11 +36,11 @@ func (r *runner) arithmetic(expr syntax.ArithmExpr) (int, bool) {
 		}
 	}
 
-	outer := r.sum
-	r.sum = &sum{}
+	outer := r.calculation
+	r.calculation = &calculation{}
 	n, err := expand.Arithm(&r.config, expr)
-	known := err == nil && !r.sum.unknown
-	r.sum = outer
+	known := err == nil && !r.calculation.unknown
+	r.calculation = outer
 
 	if target != nil && known {
 		r.setString(target.Lit(), strconv.Itoa(n))

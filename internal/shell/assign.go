@@ -97,6 +97,7 @@ func (r *runner) assignment(a *syntax.Assign) {
 
 // declare follows export, local, declare and their like.
 func (r *runner) declare(c *syntax.DeclClause) {
+	const mostOptions = 8
 	var options []string
 	has := func(letters string) bool { return strings.ContainsAny(strings.Join(options, ""), letters) }
 	for _, a := range c.Args {
@@ -105,12 +106,12 @@ func (r *runner) declare(c *syntax.DeclClause) {
 		if a.Name != nil {
 			name = a.Name.Value
 		} else if word := r.literal(a.Value); strings.HasPrefix(word, "-") {
-			options = append(options[:min(len(options), 8)], word)
+			options = append(options[:min(len(options), mostOptions)], word)
 			continue
 		} else {
 			name, value, hasValue = strings.Cut(word, "=")
 		}
-		if has("fFp") {
+		if has("fFp") { // it is about a function, or only prints
 			continue
 		}
 		if r.locals != nil && c.Variant.Value != "export" && c.Variant.Value != "readonly" && !has("g") {
@@ -128,7 +129,7 @@ func (r *runner) declare(c *syntax.DeclClause) {
 			r.assignment(a)
 		}
 		switch {
-		case has("ni"):
+		case has("ni"): // references and integers are not followed
 			r.set(name, variable{Variable: scalar(Unknown), level: r.level})
 		case c.Variant.Value == "export" || has("x"):
 			r.export(name)

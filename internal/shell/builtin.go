@@ -83,8 +83,10 @@ func (r *runner) builtin(name string, args []string) bool {
 		r.shift(args)
 	case "getopts":
 		r.status = undecided
-		for _, name := range append([]string{"OPTARG", "OPTIND"}, args[min(1, len(args)):min(2, len(args))]...) {
-			r.setString(name, Unknown)
+		r.setString("OPTARG", Unknown)
+		r.setString("OPTIND", Unknown)
+		if len(args) > 1 {
+			r.setString(args[1], Unknown)
 		}
 	default:
 		return false
@@ -101,7 +103,7 @@ func (r *runner) trap(line argv.Line) {
 	}
 	r.traps = append(r.traps, script)
 	if slices.ContainsFunc(signals, func(s string) bool { return s != "0" && !strings.EqualFold(s, "EXIT") }) {
-		r.subshell(func() { r.eval(script) })
+		r.runTrap(script)
 		r.status = likely
 	}
 }
@@ -109,11 +111,16 @@ func (r *runner) trap(line argv.Line) {
 // runTraps follows the traps of a shell that ends.
 func (r *runner) runTraps() {
 	for _, script := range r.traps {
-		r.subshell(func() {
-			r.flow = running
-			r.eval(script)
-		})
+		r.runTrap(script)
 	}
+}
+
+func (r *runner) runTrap(script string) {
+	r.subshell(func() {
+		r.flow = running
+		r.eval(script)
+		r.traps = nil // one that sets itself again does not run again
+	})
 }
 
 func exitStatus(args []string, last status) status {
@@ -139,10 +146,10 @@ func (r *runner) changeDir(name string, args []string) {
 	case len(args) > 0 && name != "popd":
 		to = Abs(r.dir(), args[0])
 	}
-	if name == "pushd" && len(stack) < deepestCall {
+	if name == "pushd" && len(stack) < deepestDirStack {
 		stack = append(stack, r.dir())
 	}
-	if len(to) > 16*shortValue {
+	if len(to) > longestPath {
 		to = Unknown
 	}
 	r.spent += len(to)
@@ -186,11 +193,19 @@ func (r *runner) setOptions(args []string) {
 
 func (r *runner) shift(args []string) {
 	params := r.params()
-	n, err := strconv.Atoi(append(args, "1")[0])
+	n, err := strconv.Atoi(firstOr(args, "1"))
 	switch {
 	case err != nil || n < 0 || n >= len(params) && isOpenEnded(params):
 		r.setParams([]string{Unknown})
 	case n <= len(params):
 		r.setParams(params[n:])
 	}
+}
+
+// firstOr returns an optional argument, or its default.
+func firstOr(args []string, otherwise string) string {
+	if len(args) == 0 {
+		return otherwise
+	}
+	return args[0]
 }

@@ -56,7 +56,7 @@ func (r *runner) match(s string, word *syntax.Word) status {
 	if err != nil || !Known(s) || !Known(glob) || len(s)+len(glob) > shortValue || r.exhausted() {
 		return undecided
 	}
-	r.spent += 8 * stepCost
+	r.spent += slowCost
 	expr, err := pattern.Regexp(glob, pattern.EntireString|pattern.ExtendedOperators)
 	if err != nil {
 		return undecided

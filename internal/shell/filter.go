@@ -5,8 +5,8 @@ package shell
 // it picks from a file on disk was probably captured, and stays unknown.
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,7 +24,7 @@ func (r *runner) filter(c *Command, files []string, pick func(input string) []st
 	if len(files) > 1 {
 		return
 	}
-	pieces := r.content(append(slices.Clip(files), "-")[0])
+	pieces := r.content(firstOr(files, "-"))
 	c.Print(sync.OnceValue(func() string {
 		input := r.join(pieces)
 		if input == "" || !Known(input) || len(input) > longestFiltered || !r.mayRepeat() {
@@ -55,19 +55,11 @@ func (r *runner) filterLines(c *Command, files []string, pick func(line string) 
 
 func (r *runner) cut(c *Command) {
 	line := argv.Syntax("delimiter,d= fields,f=").Parse(c.Args)
-	delimiter := (line.Value("delimiter") + "\t")[:1]
-	first, last, isRange := strings.Cut(strings.Replace(line.Value("fields"), ",", "-", 1), "-")
-	from, err := strconv.Atoi(first)
-	to, open := strconv.Atoi(last)
-	switch {
-	case err != nil || from < 1 || isRange && last != "" && (open != nil || to < from),
-		strings.Contains(line.Value("fields"), ",") && to != from+1, line.Has("complement"):
+	from, to, ok := fieldRange(line.Value("fields"))
+	if !ok || line.Has("complement") {
 		return
-	case !isRange:
-		to = from
-	case last == "":
-		to = longestFiltered
 	}
+	delimiter := cmp.Or(line.Value("delimiter"), "\t")[:1]
 	r.filterLines(c, line.Operands, func(s string) string {
 		fields := strings.Split(s, delimiter)
 		if len(fields) == 1 {
@@ -75,6 +67,25 @@ func (r *runner) cut(c *Command) {
 		}
 		return strings.Join(fields[min(from-1, len(fields)):min(to, len(fields))], delimiter)
 	})
+}
+
+// fieldRange reads a list of cut's that names one run of fields: 2, 2-4, 2- or 2,3.
+func fieldRange(list string) (from, to int, ok bool) {
+	first, last, several := strings.Cut(strings.Replace(list, ",", "-", 1), "-")
+	from, err := strconv.Atoi(first)
+	if err != nil || from < 1 {
+		return 0, 0, false
+	}
+	to, err = strconv.Atoi(last)
+	switch {
+	case !several:
+		return from, from, true
+	case strings.Contains(list, ","):
+		return from, to, to == from+1
+	case last == "":
+		return from, math.MaxInt, true
+	}
+	return from, to, err == nil && to >= from
 }
 
 // tr follows the replacement of one separator with another.
@@ -102,85 +113,15 @@ func (r *runner) awk(c *Command) {
 	if match == nil || len(separator) > 1 {
 		return
 	}
+	field, _ := strconv.Atoi(match[1])
 	r.filterLines(c, line.After(1), func(s string) string {
-		fields := argv.Line{Operands: strings.Fields(s)}
+		fields := strings.Fields(s)
 		if strings.TrimSpace(separator) != "" {
-			fields.Operands = strings.Split(s, separator)
+			fields = strings.Split(s, separator)
 		}
-		return fields.Operand(int(match[1][0] - '1'))
+		if field > len(fields) {
+			return ""
+		}
+		return fields[field-1]
 	})
-}
-
-var jqPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\.([A-Za-z_]\w*)?(\[\d*\])*( *\| *)?)+$`) })
-
-// jq follows a program that is only a path, such as .[].id, and outlines others.
-func (r *runner) jq(c *Command) {
-	line := argv.Syntax("raw-output,r compact-output,c").Parse(c.Args)
-	path := line.Operand(0)
-	hasOtherFlag := slices.ContainsFunc(line.Flags, func(f argv.Flag) bool { return f.Name != "raw-output" && f.Name != "compact-output" })
-	if hasOtherFlag || len(line.Flags) == 0 || len(line.Operands) > 2 || len(path) > shortValue || !jqPath().MatchString(path) {
-		c.Print(constant(jqOutline(c.Args)))
-		return
-	}
-	r.filter(c, line.After(1), func(input string) (lines []string) {
-		values := []json.RawMessage{json.RawMessage(input)}
-		for _, step := range items(strings.ReplaceAll(path, "[", ".["), ". |") {
-			r.spent += 16 * len(input)
-			values = jqStep(values, step)
-		}
-		for _, value := range values {
-			var s string
-			var compact bytes.Buffer
-			switch {
-			case json.Unmarshal(value, &s) == nil && line.Has("raw-output"):
-				lines = append(lines, r.typed(s))
-			case json.Compact(&compact, value) == nil && line.Has("compact-output"):
-				lines = append(lines, compact.String())
-			default:
-				lines = append(lines, Unknown)
-			}
-		}
-		return lines
-	})
-}
-
-// jqStep applies NAME, [] or [N]. What it cannot find is nil.
-func jqStep(values []json.RawMessage, step string) (next []json.RawMessage) {
-	for _, value := range values {
-		var object map[string]json.RawMessage
-		var list []json.RawMessage
-		index, _ := strconv.Atoi(strings.Trim(step, "[]"))
-		switch {
-		case step[0] != '[' && json.Unmarshal(value, &object) == nil:
-			next = append(next, object[step])
-		case step[0] != '[' || json.Unmarshal(value, &list) != nil || index >= len(list):
-			next = append(next, nil)
-		case step == "[]":
-			next = append(next, list...)
-		default:
-			next = append(next, list[index])
-		}
-	}
-	return next
-}
-
-// jqOutline stands for jq's output: unknown, but made of its program and of the
-// strings that it is given. That shows what was typed into it. A program that
-// only picks from its input adds nothing.
-func jqOutline(args []string) string {
-	var typed []string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case (arg == "--arg" || arg == "--argjson") && i+2 < len(args):
-			typed = append(typed, strconv.Quote(args[i+1])+`:"`+args[i+2]+`"`)
-			i += 2
-		case strings.ContainsAny(arg, "{=") && !strings.Contains(arg, "==") || strings.Contains(arg, "del("):
-			typed = append(typed, arg)
-		}
-	}
-	if len(typed) == 0 {
-		return Unknown + "\n"
-	}
-	// Without white space it stays one unknown word, wherever it is split.
-	return Unknown + strings.Join(strings.Fields(strings.Join(typed, ",")), Unknown) + Unknown + "\n"
 }

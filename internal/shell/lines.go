@@ -3,6 +3,7 @@ package shell
 // The builtins that print and read text.
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -70,7 +71,7 @@ func (r *runner) read(args []string) {
 	s, text := r.input(line.Value("u"))
 	delimiter := "\n"
 	if line.Has("d") {
-		delimiter = (line.Value("d") + "\x00")[:1]
+		delimiter = cmp.Or(line.Value("d"), "\x00")[:1]
 	}
 	record, rest, complete := strings.Cut(text, delimiter)
 	r.status = statusOf(complete)
@@ -109,7 +110,7 @@ func (r *runner) mapfile(args []string) {
 	line := argv.Syntax("d= n= O= s= u= C= c=").Parse(args)
 	_, text := r.input(line.Value("u"))
 	r.spent += len(text)
-	r.store(append(line.Operands, "MAPFILE")[0], array(items(text, "\n")))
+	r.store(firstOr(line.Operands, "MAPFILE"), array(items(text, "\n")))
 }
 
 // items splits text at any of the separators.

@@ -61,10 +61,11 @@ var runs = map[string]string{
 	`case $1 in a) p "$@" $# ${2:-b};; esac`:                                           "?,?,b",
 	`x=1; trap 'p $x' EXIT; (trap 'p a' 0; p b); x=2; exit`:                            "b a 2",
 	`x=1; f() { local x; p "<$x>"; declare y=2; declare -g z=3; }; f; p $x $y $z`:      "<> 1,?,3",
-	`p 1; exit; p 2`:    "1",
-	"p 1\np 2; fi\np 3": "1 2",
-	"p 1\r\np 2\r\n":    "1 2",
-	"p \xff; p 2":       "? 2",
+	`f() { trap f EXIT; p a; }; f`:                                                     "a a",
+	`p 1; exit; p 2`:                                                                   "1",
+	"p 1\np 2; fi\np 3":                                                                "1 2",
+	"p 1\r\np 2\r\n":                                                                   "1 2",
+	"p \xff; p 2":                                                                      "? 2",
 }
 
 func TestRuns(t *testing.T) {

@@ -44,7 +44,7 @@ func (v variable) equal(w variable) bool {
 func (v variable) size() int {
 	size := len(v.Str) + len(v.Map)*stepCost
 	for _, s := range v.List {
-		size += len(s) + 16
+		size += len(s) + itemCost
 	}
 	return size
 }
@@ -125,8 +125,9 @@ func (r *runner) merge(ends []map[string]variable) {
 	}
 }
 
-// agreed returns what is known of a variable that has one of several values:
-// the start that arrays share, as when flags are added to a command in turn.
+// agreed returns what is known of a variable that has one of several values.
+// Of a string, that is only a value that matters to the observer. Of an array,
+// it is the start that all share, as when flags are added to a command in turn.
 func (r *runner) agreed(candidates []variable) expand.Variable {
 	first := candidates[0]
 	if first.Kind != expand.Indexed {
@@ -198,7 +199,8 @@ func (r *runner) lookup(name string) expand.Variable {
 
 func (r *runner) value(name string) string { return r.lookup(name).String() }
 
-// environment gives the expand package the runner's variables, at a price.
+// environment gives the expand package the runner's variables, and charges the
+// budget for each one that it reads.
 type environment struct{ *runner }
 
 func (e environment) Get(name string) expand.Variable {
@@ -211,15 +213,15 @@ func (e environment) Get(name string) expand.Variable {
 		v, size = scalar(Unknown), len(v.List)
 	}
 	e.spent += size + 32
-	if e.sum != nil {
-		v.Str = e.sum.operand(v.Str)
-		e.sum.unknown = e.sum.unknown || isOpenEnded(v.List)
+	if e.calculation != nil {
+		v.Str = e.calculation.operand(v.Str)
+		e.calculation.unknown = e.calculation.unknown || isOpenEnded(v.List)
 	}
 	return v
 }
 
 func (e environment) Set(name string, v expand.Variable) error {
-	if e.sum != nil && e.sum.unknown {
+	if e.calculation != nil && e.calculation.unknown {
 		v = scalar(Unknown)
 	}
 	e.store(name, v)

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -122,7 +121,7 @@ func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
 	if r.exhausted() || len(v.Str) > longestValue/32 {
 		return unknown
 	}
-	r.spent += 8 * stepCost
+	r.spent += slowCost
 	if p.Exp != nil && p.Exp.Op >= syntax.DefaultUnset && p.Exp.Op <= syntax.AssignUnsetOrNull {
 		return r.withDefault(p)
 	}
@@ -163,62 +162,4 @@ func (r *runner) presumedUnset(name string) bool {
 	_, assigned := r.vars[name]
 	_, inherited := os.LookupEnv(name)
 	return !assigned && !inherited && syntax.ValidName(name) && r.value(name) == Unknown
-}
-
-// substitutionsIn follows the commands inside a node whose value is of no use.
-func (r *runner) substitutionsIn(node syntax.Node) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		word, ok := node.(*syntax.Word)
-		if ok {
-			r.literal(word)
-		}
-		return !ok
-	})
-}
-
-// substitute follows $(...).
-func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
-	output, status, sum := &stream{}, r.status, r.sum
-	r.sum = nil
-	r.subshell(func() {
-		r.fds[1] = output
-		if len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil { // $(<file)
-			r.redirect(c.Stmts[0].Redirs)
-			output.add(r.content("-")...)
-			return
-		}
-		r.stmts(c.Stmts)
-	})
-	r.captures = append(r.captures, output)
-	text := r.join(output.pieces)
-	r.status, r.sum = status, sum
-	if sum != nil {
-		text = sum.operand(text)
-	}
-	_, err := io.WriteString(w, text)
-	return err
-}
-
-// substituteProcess follows <(...) and >(...).
-func (r *runner) substituteProcess(p *syntax.ProcSubst) (string, error) {
-	file := &stream{}
-	r.subshell(func() {
-		if p.Op == syntax.CmdOut {
-			file = newPipe()
-			file.write(Unknown)
-			r.fds[0] = file
-		} else {
-			r.fds[1] = file
-		}
-		r.stmts(p.Stmts)
-	})
-	path := r.newPath()
-	r.files[path] = file
-	return path, nil
-}
-
-// newPath returns an unknown path that differs from all others.
-func (r *runner) newPath() string {
-	r.tempFile++
-	return Abs("", "/"+Unknown+strconv.Itoa(r.tempFile))
 }

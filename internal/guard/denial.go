@@ -1,0 +1,41 @@
+package guard
+
+import (
+	"fmt"
+	"strings"
+
+	"gh-safe/internal/shell"
+	"gh-safe/internal/text"
+)
+
+// A Denial says why a call must not run.
+type Denial struct {
+	Rule    Rule
+	Problem string
+	Hints   []string
+
+	// Also holds the other rules that the call breaks, so that one more try can
+	// mend them all.
+	Also []Denial
+}
+
+func deny(format string, args ...any) *Denial {
+	return &Denial{Problem: text.Excerpt(strings.ReplaceAll(fmt.Sprintf(format, args...), shell.Unknown, "…"), 300)}
+}
+
+func (d *Denial) hint(hints ...string) *Denial {
+	d.Hints = append(d.Hints, hints...)
+	return d
+}
+
+// Reason names the rule and what to do instead.
+func (d Denial) Reason() string {
+	lines := []string{"gh safe guard denied this, and none of it ran."}
+	for _, part := range append([]Denial{d}, d.Also...) {
+		lines = append(lines, string(part.Rule)+": "+part.Problem)
+		for _, hint := range part.Hints {
+			lines = append(lines, "hint: "+hint)
+		}
+	}
+	return text.Printable(strings.Join(lines, "\n"))
+}

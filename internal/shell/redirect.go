@@ -1,0 +1,126 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// descriptors are the shell's open files. Higher numbers are not followed.
+type descriptors [16]*stream
+
+func (d *descriptors) get(fd int) *stream {
+	if fd < 0 || fd >= len(d) || d[fd] == nil {
+		return unknownStream()
+	}
+	return d[fd]
+}
+
+func descriptorAt(path string) (int, bool) {
+	if fd := slices.Index([]string{"/dev/stdin", "/dev/stdout", "/dev/stderr"}, path); fd >= 0 {
+		return fd, true
+	}
+	number, ok := strings.CutPrefix(path, "/dev/fd/")
+	fd, err := strconv.Atoi(number)
+	return fd, ok && err == nil
+}
+
+func (r *runner) redirect(redirects []*syntax.Redirect) {
+	for _, redirect := range redirects {
+		r.spent += stepCost
+		s, fds := r.open(redirect)
+		if redirect.N != nil {
+			fd, ok := r.descriptor(redirect)
+			if !ok {
+				continue
+			}
+			fds = []int{fd}
+		}
+		for _, fd := range fds {
+			r.fds[fd] = s
+		}
+	}
+}
+
+// descriptor returns the number before a redirection, if it is followed. For
+// {name}, the shell picks a free one.
+func (r *runner) descriptor(redirect *syntax.Redirect) (int, bool) {
+	const firstPicked = 10
+	number := redirect.N.Value
+	if name := strings.Trim(number, "{}"); name != number {
+		if closes := redirect.Word.Lit() == "-"; !closes {
+			r.setString(name, Unknown)
+			if free := slices.Index(r.fds[firstPicked:], nil); free >= 0 {
+				r.setString(name, strconv.Itoa(firstPicked+free))
+			}
+		}
+		number = r.value(name)
+	}
+	fd, err := strconv.Atoi(number)
+	return fd, err == nil && fd >= 0 && fd < len(r.fds)
+}
+
+// open returns the stream that a redirection names, and the descriptors that it
+// is for unless it gives a number.
+func (r *runner) open(redirect *syntax.Redirect) (*stream, []int) {
+	in, out, both := []int{0}, []int{1}, []int{1, 2}
+	if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
+		return &stream{pieces: []piece{constant(r.document(redirect))}}, in
+	}
+	word := r.literal(redirect.Word)
+	switch redirect.Op {
+	case syntax.WordHdoc:
+		return &stream{pieces: []piece{constant(word + "\n")}}, in
+	case syntax.RdrIn:
+		return &stream{pieces: r.content(word)}, in
+	case syntax.RdrInOut:
+		return r.create(word, Appended), in
+	case syntax.DplIn, syntax.DplOut:
+		if redirect.Op == syntax.DplIn {
+			out = in
+		}
+		if fd, err := strconv.Atoi(strings.TrimSuffix(word, "-")); err == nil {
+			return r.fds.get(fd), out
+		}
+		if word == "-" {
+			return nullStream(), out
+		}
+		if !Known(word) {
+			return unknownStream(), out
+		}
+		return r.create(word, Replaced), both
+	case syntax.AppOut, syntax.AppClob:
+		return r.create(word, Appended), out
+	case syntax.RdrAll, syntax.RdrAllClob:
+		return r.create(word, Replaced), both
+	case syntax.AppAll, syntax.AppAllClob:
+		return r.create(word, Appended), both
+	}
+	return r.create(word, Replaced), out
+}
+
+// document returns the text of a here-document.
+func (r *runner) document(redirect *syntax.Redirect) string {
+	if redirect.Hdoc == nil {
+		return ""
+	}
+	body := redirect.Hdoc.Lit()
+	if delimiter := redirect.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
+		if r.exhausted() && r.calls > 1 {
+			return Unknown
+		}
+		body = r.checked(expand.Document(&r.config, r.masked(redirect.Hdoc)))
+	}
+	r.spent += len(body)
+	if redirect.Op == syntax.Hdoc {
+		return body
+	}
+	var b strings.Builder
+	for line := range strings.Lines(body) {
+		b.WriteString(strings.TrimLeft(line, "\t"))
+	}
+	return b.String()
+}
