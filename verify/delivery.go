@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 )
@@ -99,7 +100,7 @@ func (d *delivery) sendAll(ctx, lingering context.Context) error {
 
 		group, start := d.pace.next(ready, time.Now())
 		d.report.Progress(fmt.Sprintf("sent %d of %d", len(d.writes)-len(d.with(Planned)), len(d.writes)))
-		if err := github.Sleep(ctx, time.Until(start)); err != nil {
+		if err := clock.Sleep(ctx, time.Until(start)); err != nil {
 			return err
 		}
 		limit, err := d.send(lingering, group)
@@ -215,7 +216,7 @@ func (d *delivery) readBack(ctx context.Context, writes []*write) {
 			}
 			return
 		}
-		if left <= 0 || github.Sleep(ctx, min(pause, left-time.Since(began))) != nil {
+		if left <= 0 || clock.Sleep(ctx, min(pause, left-time.Since(began))) != nil {
 			return
 		}
 	}

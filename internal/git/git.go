@@ -10,9 +10,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
+
+	"gh-safe/internal/text"
 )
 
 // A Runner runs git in one place. The zero value uses the current directory.
@@ -63,10 +64,10 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
 }
 
+var credentials = text.Pattern(`://[^/\s]*@`)
+
 // Redact removes the user and password from every URL in s.
-func Redact(s string) string {
-	return regexp.MustCompile(`://[^/\s]*@`).ReplaceAllString(s, "://")
-}
+func Redact(s string) string { return credentials().ReplaceAllString(s, "://") }
 
 // Branch returns the branch that is checked out, and false if there is none.
 func (g Runner) Branch(ctx context.Context) (string, bool) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gh-safe/internal/clock"
 )
 
 // A Remote is a configured remote, and the repository to reach it from.
@@ -71,10 +73,8 @@ func (r Remote) run(ctx context.Context, passes func(error) bool, args ...string
 		if err == nil || pause > time.Second || IsUnauthorized(err) || IsForbidden(err) || !passes(err) {
 			return out, err
 		}
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-time.After(pause):
+		if err := clock.Sleep(ctx, pause); err != nil {
+			return "", err
 		}
 	}
 }

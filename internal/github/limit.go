@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
 )
 
@@ -51,18 +52,5 @@ func (c *Client) WaitOut(ctx context.Context, limit *RateLimit, patience *time.D
 	}
 	*patience -= limit.Wait
 	c.notify(fmt.Sprintf("waiting %s for GitHub's rate limit", limit.Wait))
-	return Sleep(ctx, limit.Wait)
-}
-
-// Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
+	return clock.Sleep(ctx, limit.Wait)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
 )
 
@@ -99,7 +100,7 @@ func (c *Client) retry(ctx context.Context, read func() error) error {
 		if pause > longestPause {
 			return exit.Failed.Errorf("%w", err).Hint("check the connection to %s, then run the command again", c.host)
 		}
-		if err := Sleep(ctx, pause); err != nil {
+		if err := clock.Sleep(ctx, pause); err != nil {
 			return err
 		}
 		pause *= 2

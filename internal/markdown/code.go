@@ -4,9 +4,7 @@ package markdown
 // any list or quote, given that the prose has no HTML and no link definitions.
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"gh-safe/internal/text"
@@ -88,9 +86,7 @@ type fence struct {
 	needsBlank bool
 }
 
-var fenceStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^([ >]*)([-+*] |[0-9]{1,9}[.)] )?(`{3,80}|~{3,80})([^`~].*)?$")
-})
+var fenceStart = text.Pattern("^([ >]*)([-+*] |[0-9]{1,9}[.)] )?(`{3,80}|~{3,80})([^`~].*)?$")
 
 // openFence returns nil unless line is sure to start code.
 func openFence(line string) *fence {

@@ -8,10 +8,8 @@ package markdown
 
 import (
 	"html"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,7 +35,7 @@ func DefusePlain(s string) string {
 	for i, line := range lines {
 		lines[i] = (&paragraph{inDoubt: true}).defuse(line)
 	}
-	return patterns().skipCI.ReplaceAllString(defuseRaw(strings.Join(lines, "\n")), "["+gap+"$1")
+	return skipCI().ReplaceAllString(defuseRaw(strings.Join(lines, "\n")), "["+gap+"$1")
 }
 
 // Truncate cuts a result of [Defuse] to at most maxChars characters, the last
@@ -60,15 +58,14 @@ func Truncate(s string, maxChars int) string {
 	return strings.Repeat("…", min(max(maxChars, 0), 1))
 }
 
-var patterns = sync.OnceValue(func() (p struct{ entity, command, bot, keyword, skipCI *regexp.Regexp }) {
-	p.entity = regexp.MustCompile(`^&#?[0-9A-Za-z]+;`)
-	p.command = regexp.MustCompile(`^/[A-Za-z][\w-]*[.,:!]?(?:\s|$)`)
-	p.bot = regexp.MustCompile(`(?i)@(claude|codex|copilot|gemini|cursor|coderabbit|devin|greptile|jules|openhands|` +
+var (
+	leadingEntity = text.Pattern(`^&#?[0-9A-Za-z]+;`)
+	slashCommand  = text.Pattern(`^/[A-Za-z][\w-]*[.,:!]?(?:\s|$)`)
+	botMention    = text.Pattern(`(?i)@(claude|codex|copilot|gemini|cursor|coderabbit|devin|greptile|jules|openhands|` +
 		`sourcery|mergify|renovate|bors\b|[\w-]+(?:bot|-agent)\b)`)
-	p.keyword = regexp.MustCompile(`(?i)close[sd]?|fix(?:e[sd])?|resolve[sd]?`)
-	p.skipCI = regexp.MustCompile(`(?i)\[((?:skip|no|ci|actions)[ -](?:skip|ci|actions)\])`)
-	return p
-})
+	closingKeyword = text.Pattern(`(?i)close[sd]?|fix(?:e[sd])?|resolve[sd]?`)
+	skipCI         = text.Pattern(`(?i)\[((?:skip|no|ci|actions)[ -](?:skip|ci|actions)\])`)
+)
 
 // defuseAt returns what to write for the character at line[i], in prose.
 func defuseAt(line string, i int, w word) string {
@@ -93,9 +90,9 @@ func defuseAt(line string, i int, w word) string {
 	case "]":
 		acts = strings.HasPrefix(rest, ":")
 	case "&":
-		acts = disguises(patterns().entity.FindString(line[i:]))
+		acts = disguises(leadingEntity().FindString(line[i:]))
 	case "/":
-		acts = (before == ' ' || before == '\t') && patterns().command.MatchString(line[i:])
+		acts = (before == ' ' || before == '\t') && slashCommand().MatchString(line[i:])
 	}
 	if acts {
 		return char + gap
@@ -116,8 +113,8 @@ func disguises(entity string) bool {
 // source, and a squash merge turns a description into a commit message.
 func defuseRaw(s string) string {
 	var b strings.Builder
-	for line := range strings.Lines(patterns().bot.ReplaceAllString(s, "@"+gap+"$1")) {
-		if patterns().command.MatchString(strings.TrimSpace(line)) {
+	for line := range strings.Lines(botMention().ReplaceAllString(s, "@"+gap+"$1")) {
+		if slashCommand().MatchString(strings.TrimSpace(line)) {
 			line = strings.Replace(line, "/", "/"+gap, 1)
 		}
 		b.WriteString(line)
@@ -129,7 +126,7 @@ func defuseRaw(s string) string {
 func defuseKeywords(s string) string {
 	var b strings.Builder
 	written := 0
-	for _, match := range patterns().keyword.FindAllStringIndex(s, -1) {
+	for _, match := range closingKeyword().FindAllStringIndex(s, -1) {
 		start, end := match[0], match[1]
 		if (start == 0 || !isLetter(rune(s[start-1]))) && leadsToReference(s[end:]) {
 			b.WriteString(s[written:start+1] + gap)

@@ -4,22 +4,15 @@
 // Older ones are the base64 of a text such as "05:Issue123".
 package nodeid
 
-import (
-	"regexp"
-	"sync"
-)
+import "gh-safe/internal/text"
 
 const legacy = `MD[A-Za-z0-9+/]{14,}={0,2}`
 
 var (
 	// A packed array starts with k or l. A review's prefixes are no word, so they are enough.
-	generated = shape(`PRR[TC]?_[\w-]+|[A-Z]{1,8}_[kl][gwAQ][A-D][\w-]{5,}`)
-	madeUp    = shape(`[A-Z][A-Za-z\d]{0,7}_[\w.=-]+`)
+	generated = text.Pattern(`^(?:PRR[TC]?_[\w-]+|[A-Z]{1,8}_[kl][gwAQ][A-D][\w-]{5,}|` + legacy + `)$`)
+	madeUp    = text.Pattern(`^(?:[A-Z][A-Za-z\d]{0,7}_[\w.=-]+|` + legacy + `)$`)
 )
-
-func shape(modern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + modern + `|` + legacy + `)$`) })
-}
 
 // Is reports whether s looks like a node id, where other text may stand too.
 func Is(s string) bool { return generated().MatchString(s) }

@@ -8,20 +8,20 @@ import (
 )
 
 var (
-	picture = pattern(`<picture>.*?alt="([^"]*)".*?</picture>`)
+	picture = text.Pattern(`<picture>.*?alt="([^"]*)".*?</picture>`)
 	// Code spans are matched only so that they are stepped over.
-	layout = pattern("`[^`]*`" + `|<!--.*?-->|</?(?:details|summary|strong|sub|a|br)(?: [^<>]*|/)?>`)
+	layout = text.Pattern("`[^`]*`" + `|<!--.*?-->|</?(?:details|summary|strong|sub|a|br)(?: [^<>]*|/)?>`)
 
-	coverage = pattern(`(?i)reviewed (\d+) out of (\d+)|files reviewed:\W*(\d+) ?/ ?(\d+)`)
+	coverage = text.Pattern(`(?i)reviewed (\d+) out of (\d+)|files reviewed:\W*(\d+) ?/ ?(\d+)`)
 
 	// The recap of the change. Copilot has put findings even there.
-	recapTitle   = pattern(`(?i)^(#+ pull request overview|what changed in this PR)$`)
-	recapOpening = pattern(`^(This (PR|pull request) \w+|(Add|Fixe|Update|Remove|Introduce|Refactor|Implement|Improve|Replace)s) `)
-	changesTitle = pattern(`(?i)^\W*(key )?changes( include)?\W*$`)
-	fileTable    = pattern(`(?i)^\|\s*file\s*\|\s*description\s*\|$`)
-	criticism    = pattern(`(?i)\b(critical|moderate|severity|votes?|nits?|findings?|issues?|concerns?|unresolved|must|should|needs?|but|however|never|not)\b`)
+	recapTitle   = text.Pattern(`(?i)^(#+ pull request overview|what changed in this PR)$`)
+	recapOpening = text.Pattern(`^(This (PR|pull request) \w+|(Add|Fixe|Update|Remove|Introduce|Refactor|Implement|Improve|Replace)s) `)
+	changesTitle = text.Pattern(`(?i)^\W*(key )?changes( include)?\W*$`)
+	fileTable    = text.Pattern(`(?i)^\|\s*file\s*\|\s*description\s*\|$`)
+	criticism    = text.Pattern(`(?i)\b(critical|moderate|severity|votes?|nits?|findings?|issues?|concerns?|unresolved|must|should|needs?|but|however|never|not)\b`)
 
-	boilerplate = pattern(`(?i)^(` + strings.Join([]string{
+	boilerplate = text.Pattern(`(?i)^(` + strings.Join([]string{
 		`#+ (pull request overview|copilot review overview|reviewed changes)`,
 		`show a summary per file|what changed in this PR`,
 		`resolved since last review \(\d+\)|\d+ resolved since last review`,

@@ -1,9 +1,7 @@
 package review
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
@@ -16,14 +14,9 @@ type Decline struct {
 	URL  string
 }
 
-// pattern compiles on first use, so that the guard's hook does not pay for it.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	couldNotReview = pattern(`(?i)((n['’]t|not) able to|unable to|could ?n['’o]t|cannot|failed to) review`)
-	lastingCause   = pattern(`(?i)quota|budget|premium request|exceeds|maximum|too (large|many)|any files`)
+	couldNotReview = text.Pattern(`(?i)((n['’]t|not) able to|unable to|could ?n['’o]t|cannot|failed to) review`)
+	lastingCause   = text.Pattern(`(?i)quota|budget|premium request|exceeds|maximum|too (large|many)|any files`)
 )
 
 // declineIn takes only a bot at its word. A person who was unable to review

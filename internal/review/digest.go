@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gh-safe/internal/github"
+	"gh-safe/internal/text"
 )
 
 // Everything is what a [Digest] is made from.
@@ -191,7 +192,7 @@ func summarize(r github.Review) Summary {
 	return s
 }
 
-var threadlessFindings = pattern(`(?i)(suppressed[\w ]*|previously missed) \([1-9]|[1-9]\d* previously missed|\(\d+ votes?\)`)
+var threadlessFindings = text.Pattern(`(?i)(suppressed[\w ]*|previously missed) \([1-9]|[1-9]\d* previously missed|\(\d+ votes?\)`)
 
 // earlier returns the reviews of older commits that a push does not retire:
 // findings with no thread to resolve, a demand for changes that stands, and

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 	"gh-safe/origin"
@@ -89,7 +90,7 @@ func (w *Wait) Run(parent context.Context) (Reviewed, error) {
 				return Reviewed{}, err
 			}
 		}
-		if github.Sleep(ctx, pause) == nil {
+		if clock.Sleep(ctx, pause) == nil {
 			continue
 		}
 		if w.subject.Pull == nil {
@@ -179,7 +180,7 @@ func (w *Wait) finish(ctx context.Context, reviews []github.Review) Reviewed {
 	ctx, cancel := context.WithTimeout(ctx, threadLag)
 	defer cancel()
 	for slices.ContainsFunc(reviews, lacksThreads) {
-		if github.Sleep(ctx, time.Second) != nil || w.reread(ctx) != nil {
+		if clock.Sleep(ctx, time.Second) != nil || w.reread(ctx) != nil {
 			w.Notice("GitHub does not show all of the review's threads yet; see them with: gh safe status " + w.subject.Arg)
 			break
 		}

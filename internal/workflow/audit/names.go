@@ -1,13 +1,12 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"gh-safe/internal/secret"
+	"gh-safe/internal/text"
 )
 
 // A kind is what a credential is good for.
@@ -102,9 +101,7 @@ func signsInByCloud(variable, value string) bool {
 	return slices.Contains(switches, variable) && !slices.Contains([]string{"", "0", "false"}, value)
 }
 
-var copilotCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[^#\n]*?(?:^|[\s;&|(]|@github/)copilot(?:@\S+)?[ \t](?:[^;&|\n]*[ \t])?(?:-p|--prompt|--allow-[a-z-]+|--yolo)\b`)
-})
+var copilotCommand = text.Pattern(`(?m)^[^#\n]*?(?:^|[\s;&|(]|@github/)copilot(?:@\S+)?[ \t](?:[^;&|\n]*[ \t])?(?:-p|--prompt|--allow-[a-z-]+|--yolo)\b`)
 
 func runsCopilot(script string) bool {
 	return strings.Contains(script, "copilot") && copilotCommand().MatchString(strings.ReplaceAll(script, "\\\n", " "))

@@ -1,0 +1,12 @@
+package text
+
+import (
+	"regexp"
+	"sync"
+)
+
+// Pattern returns a regular expression that is compiled on first use, so that
+// the guard's hook does not pay for it at start-up.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
