@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
@@ -26,7 +27,7 @@ func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
 	}
 	fmt.Fprintf(s.Out, "%s %s (%s)\n", s.Bold(fmt.Sprintf("%s#%d", d.Repository, d.Number)), text.Line(d.Title), state)
 	field := func(name, value string) { fmt.Fprintf(s.Out, "%-10s %s\n", name+":", value) }
-	field("head", review.Short(d.Head))
+	field("head", git.Short(d.Head))
 	field("reviewed", cmp.Or(reviewedBy(s, d.Reviews), s.Yellow("nobody has reviewed this head")))
 	field("requested", cmp.Or(joinNames(d.Requested), "nobody"))
 	field("checks", checkCounts(s, d.Checks))
@@ -78,13 +79,13 @@ func earlierLines(s *ui.IO, reviews []review.Summary) []string {
 			copilot = append(copilot, r)
 			continue
 		}
-		line := fmt.Sprintf("%s (%s) at %s: %s %s", displayName(r.Author), verdict(s, r), review.Short(r.Commit), text.Excerpt(r.Notes, 100), s.Faint(r.URL))
+		line := fmt.Sprintf("%s (%s) at %s: %s %s", displayName(r.Author), verdict(s, r), git.Short(r.Commit), text.Excerpt(r.Notes, 100), s.Faint(r.URL))
 		lines = append(lines, line)
 	}
 	if len(copilot) > 0 {
 		last := copilot[len(copilot)-1]
 		lines = append(lines, fmt.Sprintf("Copilot had findings with no thread in %s, last at %s %s",
-			text.Count(len(copilot), "review"), review.Short(last.Commit), s.Faint(last.URL)))
+			text.Count(len(copilot), "review"), git.Short(last.Commit), s.Faint(last.URL)))
 	}
 	return lines
 }

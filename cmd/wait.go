@@ -3,13 +3,11 @@ package cmd
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/verify"
@@ -51,9 +49,9 @@ func newWaitCmd(a *app) *cobra.Command {
 }
 
 func runWait(ctx context.Context, a *app, opts *waitOptions, args []string) error {
-	head := strings.ToLower(opts.head)
-	if head != "" && (len(head) < 7 || len(head) > 64 || strings.Trim(head, "0123456789abcdef") != "") {
-		return exit.Failed.Errorf("--head %s is not a commit's name", opts.head).Hint("give seven or more hex digits, as from: git rev-parse HEAD")
+	head, err := review.ParseHead(opts.head)
+	if err != nil {
+		return err
 	}
 	reviewers, err := verify.ParseReviewers(opts.reviewers...)
 	if err != nil {

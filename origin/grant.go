@@ -63,10 +63,7 @@ func (c *Checkout) Check(repo Repo) error {
 	for _, problem := range malformed {
 		err.List("ignored grant: " + problem)
 	}
-	entry := repo.FullName()
-	if repo.Host != c.Host() {
-		entry = repo.Host + "/" + entry
-	}
+	entry := repo.NameOn(c.Host())
 	add := "git config --add"
 	if c.Config.Get("core.repositoryformatversion") == "" {
 		add = "git config --global --add" // outside a repository

@@ -27,14 +27,17 @@ type Repo struct {
 // FullName returns OWNER/REPO.
 func (r Repo) FullName() string { return r.Owner + "/" + r.Name }
 
-// String returns the name as -R takes it, with the host unless that is
-// github.com.
-func (r Repo) String() string {
-	if r.Host == dotCom {
+// NameOn returns the name that [Parse] takes where host is the default: without
+// its own host if that is the same.
+func (r Repo) NameOn(host string) string {
+	if r.Host == host {
 		return r.FullName()
 	}
 	return r.Host + "/" + r.FullName()
 }
+
+// String returns the name with its host, unless that is github.com.
+func (r Repo) String() string { return r.NameOn(dotCom) }
 
 // Is reports whether the names are the same. GitHub ignores letter case.
 func (r Repo) Is(other Repo) bool {

@@ -205,7 +205,7 @@ func checkAllowed(f *Found, planned []*write, chosen map[*write]choice) error {
 	}
 	err := exit.Refused.Errorf("this token may not do all that was asked on %s", f)
 	for _, w := range denied {
-		err.List(fmt.Sprintf("cannot %s: %s", w.Action, Describe(chosen[w].thread))).Hint("%s", permissionFor(w.Action))
+		err.List(fmt.Sprintf("cannot %s: %s", w.Action, describe(chosen[w].thread))).Hint("%s", permissionFor(w.Action))
 	}
 	return err
 }

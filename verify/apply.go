@@ -68,7 +68,7 @@ func (s *Session) Apply(ctx context.Context, t Target, app Application) ([]Recei
 }
 
 func (app Application) check(ctx context.Context, g git.Runner) error {
-	if head := app.ExpectHead; head != "" && (len(head) < 7 || len(head) > 40 || strings.Trim(head, "0123456789abcdef") != "") {
+	if head := app.ExpectHead; head != "" && !git.IsID(head, git.ShortID, git.FullID) {
 		return exit.Failed.Errorf("%q is not a commit id", head).Hint("give --expect-head 7 to 40 hex digits")
 	}
 	for _, name := range []string{app.Name, app.Base} {
@@ -194,8 +194,7 @@ func (p *publication) moved(expected string) *exit.Error {
 }
 
 func (p *publication) alreadyInTarget() *job {
-	w := p.newWrite(Push, p.route.Target, github.Mutation{})
-	w.leave(p.commitURL(p.onto), "the branch already has this change")
+	w := p.alreadySo(Push, p.route.Target, p.commitURL(p.onto), "the branch already has this change")
 	return &job{writes: []*write{w}}
 }
 

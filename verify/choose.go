@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"fmt"
 	"slices"
 
 	"gh-safe/internal/exit"
@@ -114,7 +113,7 @@ func (x *index) choose(answers []Answer) ([]choice, error) {
 				continue // nothing will be sent, so nothing can collide
 			}
 			if other, ok := taken[t]; ok {
-				problems = append(problems, problem{a.Source, exit.Refused.Errorf("%s is for the same thread", other).List(Describe(t)).
+				problems = append(problems, problem{a.Source, exit.Refused.Errorf("%s is for the same thread", other).List(describe(t)).
 					Hint(`give each thread one entry, with both "body" and "resolve" if need be`)})
 			}
 			taken[t] = a.Source
@@ -155,16 +154,7 @@ func gather(problems []problem) *exit.Error {
 	return err
 }
 
-func describeAll(threads []*github.Thread) []string {
-	var lines []string
-	for _, t := range threads[:min(len(threads), maxListed)] {
-		lines = append(lines, Describe(t))
-	}
-	if more := len(threads) - maxListed; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
-	return lines
-}
+func describeAll(threads []*github.Thread) []string { return text.List(threads, maxListed, describe) }
 
 func indent(lines []string) []string {
 	indented := make([]string, len(lines))

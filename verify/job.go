@@ -46,6 +46,13 @@ func (f *Found) newWrite(action Action, subject string, mutation github.Mutation
 	}
 }
 
+// alreadySo returns a write that there is no need to send.
+func (f *Found) alreadySo(action Action, subject, url, reason string) *write {
+	w := f.newWrite(action, subject, github.Mutation{})
+	w.leave(url, reason)
+	return w
+}
+
 func (w *write) confirm(url string) { w.Outcome, w.URL, w.Reason, w.err = Confirmed, url, "", nil }
 
 func (w *write) leave(url, reason string) { w.Outcome, w.URL, w.Reason = Unchanged, url, reason }

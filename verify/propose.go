@@ -43,13 +43,11 @@ func (p *publication) planProposal(ctx context.Context, tip string) (*job, error
 	}
 	p.Number = offer.Number
 	if offer.Number != 0 && !offer.IsOpen() {
-		w := p.newWrite(OpenPull, p.route.Branch, github.Mutation{})
-		w.leave(offer.URL, fmt.Sprintf("this change was proposed and %s; to propose it again, use another --name", strings.ToLower(offer.State)))
+		w := p.alreadySo(OpenPull, p.route.Branch, offer.URL, fmt.Sprintf("this change was proposed and %s; to propose it again, use another --name", strings.ToLower(offer.State)))
 		return &job{writes: []*write{w}}, nil
 	}
 
-	push, commit := p.newWrite(Push, p.route.Branch, github.Mutation{}), tip
-	push.leave(p.commitURL(tip), "the branch already has this change")
+	push, commit := p.alreadySo(Push, p.route.Branch, p.commitURL(tip), "the branch already has this change"), tip
 	if !history.HasChange {
 		tree, err := p.workshop.Build(ctx, p.change, p.onto)
 		if err != nil {

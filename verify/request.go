@@ -59,9 +59,7 @@ func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Reque
 			result.Target.Repo = ""
 		}
 		leave := func(reviewer github.Actor, url, reason string) {
-			w := f.newWrite(RequestReview, reviewer.String(), github.Mutation{})
-			w.leave(url, reason)
-			j.writes = append(j.writes, w)
+			j.writes = append(j.writes, f.alreadySo(RequestReview, reviewer.String(), url, reason))
 		}
 		var toAsk []github.Actor
 		for _, reviewer := range r.Reviewers {

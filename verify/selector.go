@@ -151,8 +151,8 @@ func (s *Session) Threads(ctx context.Context, t Target, sel Selector, state Sta
 	}), nil
 }
 
-// Describe returns a thread as one line to choose from.
-func Describe(t *github.Thread) string {
+// describe returns a thread as one line to choose from.
+func describe(t *github.Thread) string {
 	location := text.Line(t.Location())
 	if t.IsResolved {
 		location += " (resolved)"

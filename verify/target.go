@@ -75,12 +75,7 @@ func (s *Session) defaultHost() string {
 }
 
 // repoFlag returns the -R that names repo from here.
-func (s *Session) repoFlag(repo origin.Repo) string {
-	if repo.Host == s.defaultHost() {
-		return "-R " + repo.FullName()
-	}
-	return "-R " + repo.Host + "/" + repo.FullName()
-}
+func (s *Session) repoFlag(repo origin.Repo) string { return "-R " + repo.NameOn(s.defaultHost()) }
 
 func parsePullURL(url string) (repo origin.Repo, number int, ok bool) {
 	repo, rest, ok := origin.ParseURL(url)

@@ -10,6 +10,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/secret"
+	"gh-safe/internal/text"
 )
 
 // The most that one patch may change.
@@ -17,6 +18,9 @@ const (
 	maxFiles   = 500
 	maxContent = 50 << 20
 )
+
+// maxListed is how many paths an error shows.
+const maxListed = 20
 
 const (
 	splitHint   = "split the change, or apply it by hand with git apply"
@@ -141,17 +145,7 @@ func pathsWhere(edits []edit, matches func(edit) bool) []string {
 }
 
 // listed returns paths as the items of an error.
-func listed(paths []string) []string {
-	const most = 20
-	var items []string
-	for _, path := range paths[:min(len(paths), most)] {
-		items = append(items, shown(path))
-	}
-	if len(paths) > most {
-		items = append(items, fmt.Sprintf("and %d more", len(paths)-most))
-	}
-	return items
-}
+func listed(paths []string) []string { return text.List(paths, maxListed, shown) }
 
 // shown quotes a path that could pass for something else in a log, such as a
 // second line or a command to the Actions runner.

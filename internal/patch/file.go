@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/git"
 	"gh-safe/internal/text"
 )
 
@@ -152,9 +153,7 @@ func tidyBody(s string) string {
 	return strings.TrimLeft(strings.TrimRight(text.UnixLines(s), " \t\n"), "\n")
 }
 
-func isObjectID(s string) bool {
-	return len(s) == len(noObject) && strings.Trim(s, "0123456789abcdef") == ""
-}
+func isObjectID(s string) bool { return git.IsID(s, git.FullID, git.FullID) }
 
 func damaged(format string, args ...any) *exit.Error {
 	return exit.Failed.Errorf("the patch is damaged: "+format, args...).

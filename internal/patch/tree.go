@@ -12,12 +12,11 @@ import (
 	"gh-safe/internal/git"
 )
 
-// What git calls the modes of entries that are not files, and no object.
+// What git calls the modes of entries that are not files.
 const (
 	modeAbsent    = "000000"
 	modeSymlink   = "120000"
 	modeSubmodule = "160000"
-	noObject      = "0000000000000000000000000000000000000000"
 )
 
 // An entry is what a tree has at one path.

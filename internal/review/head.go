@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"gh-safe/internal/exit"
+	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/origin"
 )
@@ -50,5 +52,11 @@ func Head(ctx context.Context, checkout *origin.Checkout, p *github.Pull) string
 	return p.Head.Tip
 }
 
-// Short abbreviates a commit's name.
-func Short(commit string) string { return commit[:min(len(commit), 7)] }
+// ParseHead reads the commit that someone names instead of the head, if any.
+func ParseHead(typed string) (string, error) {
+	head := strings.ToLower(typed)
+	if head != "" && !git.IsID(head, git.ShortID, git.SHA256ID) {
+		return "", exit.Failed.Errorf("--head %s is not a commit's name", typed).Hint("give seven or more hex digits, as from: git rev-parse HEAD")
+	}
+	return head, nil
+}

@@ -11,6 +11,7 @@ import (
 
 	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
+	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/origin"
 )
@@ -82,9 +83,9 @@ func (w *Wait) Run(parent context.Context) (Reviewed, error) {
 			case w.asked:
 				giveUp = time.Now().Add(droppedFor)
 			case !time.Now().Before(giveUp):
-				return Reviewed{}, w.timedOut("nobody has asked %s to review %s", w.awaited(), Short(w.head))
+				return Reviewed{}, w.timedOut("nobody has asked %s to review %s", w.awaited(), git.Short(w.head))
 			}
-			w.Progress(fmt.Sprintf("waiting for %s to review %s (%s of %s)", w.awaited(), Short(w.head), time.Since(began).Round(time.Second), w.Timeout))
+			w.Progress(fmt.Sprintf("waiting for %s to review %s (%s of %s)", w.awaited(), git.Short(w.head), time.Since(began).Round(time.Second), w.Timeout))
 		case ctx.Err() == nil:
 			if pause, err = w.endure(err); err != nil {
 				return Reviewed{}, err
@@ -96,7 +97,7 @@ func (w *Wait) Run(parent context.Context) (Reviewed, error) {
 		if w.subject.Pull == nil {
 			return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("could not read the pull request in %s", w.Timeout))
 		}
-		return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("%s has not reviewed %s after %s", w.awaited(), Short(w.head), w.Timeout))
+		return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("%s has not reviewed %s after %s", w.awaited(), git.Short(w.head), w.Timeout))
 	}
 }
 

@@ -47,6 +47,11 @@ func ReadRegular(path string, limit int64) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
 		return "", cmp.Or(err, errors.New("it is too large, or not a regular file"))
 	}
+	return ReadFile(path, limit)
+}
+
+// ReadFile is [Read] for the file at path.
+func ReadFile(path string, limit int64) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err

@@ -87,6 +87,19 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// List returns a line for each of the first few items, and one that counts the
+// rest.
+func List[T any](items []T, most int, line func(T) string) []string {
+	var lines []string
+	for _, item := range items[:min(len(items), most)] {
+		lines = append(lines, line(item))
+	}
+	if len(items) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return lines
+}
+
 // Quote returns s as one word of a POSIX shell's command line.
 func Quote(s string) string {
 	special := func(r rune) bool {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 
@@ -96,23 +95,14 @@ func (n Node) Scalars(key string, visit func(key string, scalar Node)) {
 	}
 }
 
-// ReadFile returns the text of a file, however an editor saved it.
+// ReadFile returns the text of a file, however an editor saved it. An error
+// leaves it to the caller to name the file as its user knows it.
 func ReadFile(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", withoutPath(err)
-	}
-	defer f.Close() //nolint:errcheck // only read
-	source, err := text.Read(f, MaxFileSize)
-	return source, withoutPath(err)
-}
-
-// withoutPath leaves it to the caller to name the file as its user knows it.
-func withoutPath(err error) error {
+	source, err := text.ReadFile(path, MaxFileSize)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
+		err = failure.Err
 	}
-	return err
+	return source, err
 }
 
 // An Error is a mistake at a line.
