@@ -10,6 +10,10 @@ import (
 // them. In a key, the section and the variable are in lower case.
 type Config []Setting
 
+// NoFile is the value that turns off a setting which names a file. Git takes this
+// spelling on every system, and some builds for Windows fail on that system's NUL.
+const NoFile = "/dev/null"
+
 // A Setting is one line of a [Config].
 type Setting struct{ Key, Value string }
 

@@ -190,7 +190,7 @@ func (s store) snapshot(ctx context.Context, config git.Config, leftOut func(pat
 // binary and so hide it from whoever reviews the patch.
 func (s store) diff(ctx context.Context, temp, from, to string) ([]byte, error) {
 	g := s.WithEnv("GIT_WORK_TREE="+temp, "GIT_INDEX_FILE="+filepath.Join(temp, "none"), "GIT_DIFF_OPTS=").With(
-		git.Setting{Key: "core.attributesFile", Value: os.DevNull},
+		git.Setting{Key: "core.attributesFile", Value: git.NoFile},
 		git.Setting{Key: "core.bigFileThreshold", Value: strconv.Itoa(maxFileSize)},
 		git.Setting{Key: "core.quotePath", Value: "true"},
 		git.Setting{Key: "diff.suppressBlankEmpty", Value: "false"},

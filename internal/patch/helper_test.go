@@ -36,7 +36,7 @@ type repo struct {
 func newRepo(t failer, dir string) repo {
 	t.Helper()
 	r := repo{git.Runner{Dir: dir, Env: []string{
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "XDG_CONFIG_HOME=" + dir,
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + git.NoFile, "XDG_CONFIG_HOME=" + dir,
 	}}.With(git.Setting{Key: "user.name", Value: "Maintainer"}, git.Setting{Key: "user.email", Value: "maintainer@example.com"},
 		git.Setting{Key: "gc.auto", Value: "0"}), t}
 	r.git("init", "--quiet", "--template=")

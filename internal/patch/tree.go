@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"os"
 	"strconv"
 	"strings"
 
@@ -40,7 +39,7 @@ type store struct{ git.Runner }
 // putting another commit in the place of the one that was named.
 func inert(g git.Runner) git.Runner {
 	return g.WithEnv("GIT_NO_REPLACE_OBJECTS=1").With(
-		git.Setting{Key: "core.hooksPath", Value: os.DevNull},
+		git.Setting{Key: "core.hooksPath", Value: git.NoFile},
 		git.Setting{Key: "core.fsmonitor", Value: ""},
 		git.Setting{Key: "core.splitIndex", Value: "false"},
 	)

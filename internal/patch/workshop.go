@@ -41,7 +41,7 @@ func OpenWorkshop(ctx context.Context, checkout *origin.Checkout) (*Workshop, er
 	objects := filepath.Join(gitDir, "objects")
 	g := git.Runner{Dir: dir, Env: checkout.Git.Env}.WithEnv(
 		"GIT_DIR="+gitDir, "GIT_COMMON_DIR="+gitDir, "GIT_WORK_TREE="+dir, "GIT_OBJECT_DIRECTORY="+objects, "GIT_INDEX_FILE="+filepath.Join(gitDir, "index"),
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_PARAMETERS=", "GIT_CONFIG_COUNT=0", "GIT_DEFAULT_HASH=sha1",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+git.NoFile, "GIT_CONFIG_PARAMETERS=", "GIT_CONFIG_COUNT=0", "GIT_DEFAULT_HASH=sha1",
 	).With(carriedOver(checkout.Config)...).With(
 		git.Setting{Key: "core.protectHFS", Value: "true"},
 		git.Setting{Key: "core.ignoreCase", Value: "false"},
