@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -101,11 +102,26 @@ func (x *index) matching(sel Selector) []*github.Thread {
 // fromRoot spells a path as GitHub does.
 func (x *index) fromRoot(typed string) string {
 	if filepath.IsAbs(typed) {
-		if inside, err := filepath.Rel(x.root(), typed); err == nil && filepath.IsLocal(inside) {
-			typed = inside
-		}
+		typed = within(x.root(), filepath.Clean(typed))
 	}
 	return strings.TrimPrefix(path.Clean(strings.ReplaceAll(typed, `\`, "/")), "/")
+}
+
+// within returns file's path from root, or file itself if it lies elsewhere. It
+// compares directories and not their names: git resolves symlinks, such as
+// macOS's /tmp, and a shell's $PWD does not.
+func within(root, file string) string {
+	top, err := os.Stat(root)
+	if err != nil {
+		return file
+	}
+	for dir := file; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, top) {
+			return strings.TrimPrefix(file[len(dir):], string(filepath.Separator))
+		}
+	}
+	return file
 }
 
 // handleAt returns the handle of the thread that holds the comment at url. The
