@@ -51,11 +51,7 @@ func Main() int {
 }
 
 func (a *app) run(ctx context.Context, root *cobra.Command, args []string) exit.Code {
-	root.SetArgs(args)
-	if cmd, _, err := root.Find(args); err == nil {
-		refuseRepeats(cmd)
-	}
-	err := root.ExecuteContext(ctx)
+	err := execute(ctx, root, args)
 	a.io.Progress("")
 	if errors.Is(err, context.Canceled) && exit.CodeOf(err) != exit.Unconfirmed {
 		err = exit.Interrupted.Errorf("interrupted")
@@ -64,6 +60,14 @@ func (a *app) run(ctx context.Context, root *cobra.Command, args []string) exit.
 		exit.Print(a.io.Err, err)
 	}
 	return exit.CodeOf(err)
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string) error {
+	root.SetArgs(args)
+	if cmd, _, err := root.Find(args); err == nil {
+		refuseRepeats(cmd)
+	}
+	return root.ExecuteContext(ctx)
 }
 
 func newRootCmd(a *app) *cobra.Command {

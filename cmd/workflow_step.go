@@ -136,11 +136,9 @@ func newStepRelayCmd(a *app) *cobra.Command {
 		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
 			var stdout bytes.Buffer
-			inner, streams := *a, *a.io
-			inner.io, streams.Out = &streams, io.MultiWriter(a.io.Out, &stdout)
-			root := newRootCmd(&inner)
-			root.SetArgs(args)
-			err := root.ExecuteContext(ctx)
+			streams := *a.io
+			streams.Out = io.MultiWriter(a.io.Out, &stdout)
+			err := execute(ctx, newRootCmd(&app{io: &streams}), args)
 			return relay(job, args, stdout.Bytes(), err)
 		}),
 	}
