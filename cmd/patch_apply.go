@@ -74,9 +74,6 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 }
 
 func runPatchApply(ctx context.Context, a *app, opts *patchApplyOptions, file string) (err error) {
-	if opts.PushToPull && opts.pull == "" {
-		return exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
-	}
 	if opts.Allowed, err = patch.ParseGlobs(opts.allowPaths); err != nil {
 		return err
 	}

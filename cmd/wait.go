@@ -77,13 +77,7 @@ func runWait(ctx context.Context, a *app, opts *waitOptions, args []string) erro
 
 func (a *app) newWait(s *verify.Session, f waitFlags, t verify.Target, reviewers []github.Actor) *review.Wait {
 	return &review.Wait{
-		Find: func(ctx context.Context) (review.Subject, error) {
-			found, err := s.Find(ctx, t, review.Everything)
-			if err != nil {
-				return review.Subject{}, err
-			}
-			return review.Subject{Client: found.Client, Pull: found.Pull, Arg: found.Arg}, nil
-		},
+		Find:     func(ctx context.Context) (review.Subject, error) { return s.Subject(ctx, t) },
 		Checkout: s.Checkout, Reviewers: reviewers,
 		Timeout: time.Duration(f.timeout), Interval: time.Duration(f.interval),
 		Progress: a.io.Progress, Notice: a.io.Notice,

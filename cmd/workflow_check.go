@@ -2,10 +2,7 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
@@ -45,13 +42,9 @@ func newWorkflowCheckCmd(a *app) *cobra.Command {
 
 func runWorkflowCheck(ctx context.Context, s *ui.IO, paths []string) error {
 	if len(paths) == 0 {
-		project, outside := workflow.Find(ctx) // a tree without git will do
-		paths = []string{project.Path(workflow.Dir)}
-		if _, err := os.Stat(paths[0]); errors.Is(err, fs.ErrNotExist) {
-			if outside != nil {
-				return outside
-			}
-			paths = nil
+		var err error
+		if paths, err = workflow.DefaultPaths(ctx); err != nil {
+			return err
 		}
 	}
 	report := audit.Paths(paths...)

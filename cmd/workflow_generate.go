@@ -90,7 +90,7 @@ func runWorkflowGenerate(ctx context.Context, s *ui.IO, checkOnly bool) error {
 		fmt.Fprintln(s.Out, manifest.Path, "has no agents")
 		return nil
 	}
-	printSetupSteps(s, m, files)
+	printSetupSteps(s, files)
 	noteUnpinned(s, m.Install)
 	return nil
 }
@@ -108,13 +108,14 @@ func syncedAs(s *ui.IO, state workflow.State) string {
 }
 
 // printSetupSteps lists what the new workflows need from the repository.
-func printSetupSteps(s *ui.IO, m *manifest.Manifest, files []workflow.File) {
+func printSetupSteps(s *ui.IO, files []workflow.File) {
 	var steps []string
 	opensPulls := false
-	for i, agent := range m.Agents {
-		if files[i].State != workflow.Missing {
+	for _, file := range files {
+		if file.State != workflow.Missing {
 			continue
 		}
+		agent := file.Agent
 		for _, name := range workflow.Secrets(agent) {
 			command := "gh secret set " + name
 			if agent.Environment != "" {
@@ -122,7 +123,7 @@ func printSetupSteps(s *ui.IO, m *manifest.Manifest, files []workflow.File) {
 			}
 			steps = append(steps, "store the key, if it is not there yet: "+s.Cyan(command))
 		}
-		opensPulls = opensPulls || agent.Output == manifest.Patch && !agent.PushToPR
+		opensPulls = opensPulls || agent.OpensPulls()
 	}
 	if opensPulls {
 		steps = append(steps, `turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General`)

@@ -51,13 +51,8 @@ func runWorkflowInit(ctx context.Context, s *ui.IO, install manifest.Install) er
 	if err != nil {
 		return err
 	}
-	installed := workflow.InstalledFrom()
-	install.Repository = cmp.Or(install.Repository, installed.Repository)
-	install.Version = cmp.Or(install.Version, installed.Version)
-	if install.SHA256 == "" && install.Repository != "" && install.Version != "" {
-		if install.SHA256, err = workflow.Checksum(ctx, install); err != nil {
-			s.Notice(err.Error())
-		}
+	if install, err = workflow.Pin(ctx, install); err != nil {
+		s.Notice(err.Error()) // the manifest can be completed by hand
 	}
 	if err := project.Init(install); err != nil {
 		return err

@@ -90,15 +90,7 @@ func runStepPrepare(ctx context.Context, a *app, job lane.Job, task lane.Task, p
 	if err != nil {
 		return err
 	}
-	repo, ok := checkout.Origin()
-	if !ok {
-		return exit.Failed.Errorf("there is no origin here").Hint("check the repository out first")
-	}
-	client, err := github.Connect(repo.Host, github.Options{Notify: a.io.Notice})
-	if err != nil {
-		return err
-	}
-	if task.Branches, err = lane.FindBranches(ctx, client, repo, pull); err != nil {
+	if task.Branches, err = lane.FindBranches(ctx, checkout, pull, github.Options{Notify: a.io.Notice}); err != nil {
 		return err
 	}
 	return job.Prepare(ctx, checkout.Git, task)

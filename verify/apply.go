@@ -32,6 +32,9 @@ type Application struct {
 
 // Apply publishes a patch. The target's Arg is a pull request, or empty.
 func (s *Session) Apply(ctx context.Context, t Target, app Application) ([]Receipt, error) {
+	if app.PushToPull && t.Arg == "" {
+		return nil, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
+	}
 	app.ExpectHead = strings.ToLower(app.ExpectHead)
 	if err := cmp.Or(app.check(ctx, s.Checkout.Git), checkNoModelKey()); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 	"gh-safe/internal/nodeid"
+	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 	"gh-safe/origin"
 )
@@ -41,6 +42,15 @@ func (s *Session) Find(ctx context.Context, t Target, parts github.Parts) (*Foun
 		return nil, err
 	}
 	return s.find(ctx, a, s.pullFinder(parts))
+}
+
+// Subject captures a pull request for a [review.Wait].
+func (s *Session) Subject(ctx context.Context, t Target) (review.Subject, error) {
+	found, err := s.Find(ctx, t, review.Everything)
+	if err != nil {
+		return review.Subject{}, err
+	}
+	return review.Subject{Client: found.Client, Pull: found.Pull, Arg: found.Arg}, nil
 }
 
 func (s *Session) find(ctx context.Context, a address, find finder) (*Found, error) {

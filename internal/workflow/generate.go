@@ -7,16 +7,13 @@
 package workflow
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/git"
 	"gh-safe/internal/workflow/audit"
 	"gh-safe/internal/workflow/manifest"
 	"gh-safe/internal/workflow/yamltree"
@@ -31,33 +28,6 @@ const (
 
 	filePrefix, fileSuffix = "gh-safe-", ".yml"
 )
-
-// A Project is the root directory of a checkout.
-type Project string
-
-// Find returns the project that holds the current directory.
-func Find(ctx context.Context) (Project, error) {
-	up, err := git.Runner{}.Output(ctx, "rev-parse", "--show-cdup")
-	if err != nil {
-		return "", exit.Failed.Errorf("%w", err).Hint("run the command inside the repository's checkout")
-	}
-	return Project(filepath.Clean(up)), nil
-}
-
-// Path returns the way to a file that is named from the project's root.
-func (p Project) Path(name string) string { return filepath.Join(string(p), filepath.FromSlash(name)) }
-
-// Manifest reads the project's manifest.
-func (p Project) Manifest() (*manifest.Manifest, error) {
-	source, err := yamltree.ReadFile(p.Path(manifest.Path))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, exit.Failed.Errorf("there is no %s", manifest.Path).Hint("write one with: gh safe workflow init")
-	case err != nil:
-		return nil, exit.Failed.Errorf("cannot read %s: %w", manifest.Path, err).Hint("it must be a text file in UTF-8")
-	}
-	return manifest.Parse(source)
-}
 
 // A State says how a file compares with the manifest.
 type State string
@@ -74,6 +44,7 @@ const (
 type File struct {
 	Path    string // from the project's root
 	State   State
+	Agent   manifest.Agent // zero if it is [Orphaned]
 	content string
 }
 
@@ -98,7 +69,7 @@ func (p Project) Plan(m *manifest.Manifest) ([]File, error) {
 			files[i].State = Missing
 		case existing == file.content:
 			files[i].State = Current
-		case isGenerated(m.Agents[i].Name, existing):
+		case isGenerated(file.Agent.Name, existing):
 			files[i].State = Stale
 		default:
 			foreign = append(foreign, file.Path)
@@ -120,7 +91,7 @@ func (p Project) render(m *manifest.Manifest) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		file := File{Path: path.Join(Dir, filePrefix+agent.Name+fileSuffix), content: content}
+		file := File{Path: path.Join(Dir, filePrefix+agent.Name+fileSuffix), Agent: agent, content: content}
 		files = append(files, file)
 
 		var report audit.Report
@@ -175,13 +146,6 @@ func (p Project) Sync(file File) error {
 		return os.Remove(p.Path(file.Path))
 	}
 	return p.write(file.Path, file.content)
-}
-
-func (p Project) write(name, content string) error {
-	if err := os.MkdirAll(filepath.Dir(p.Path(name)), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(p.Path(name), []byte(content), 0o666)
 }
 
 // CheckCurrent fails unless every file of a plan agrees with the manifest.

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -33,9 +34,21 @@ func (p Project) Init(install manifest.Install) error {
 	return p.write(manifest.Path, content)
 }
 
-// InstalledFrom returns the release on github.com that gh installed this
+// Pin fills in what install lacks, from the release that this program came from.
+// Its result is of use with an error too, and then lacks the checksum.
+func Pin(ctx context.Context, install manifest.Install) (_ manifest.Install, err error) {
+	installed := installedFrom()
+	install.Repository = cmp.Or(install.Repository, installed.Repository)
+	install.Version = cmp.Or(install.Version, installed.Version)
+	if install.SHA256 == "" && install.Repository != "" && install.Version != "" {
+		install.SHA256, err = checksum(ctx, install)
+	}
+	return install, err
+}
+
+// installedFrom returns the release on github.com that gh installed this
 // program from. For any other build, it returns the zero Install.
-func InstalledFrom() manifest.Install {
+func installedFrom() manifest.Install {
 	program, err := os.Executable()
 	if err != nil {
 		return manifest.Install{}
@@ -49,9 +62,9 @@ func InstalledFrom() manifest.Install {
 	return install
 }
 
-// Checksum returns the SHA-256 that a release publishes for the binary that
+// checksum returns the SHA-256 that a release publishes for the binary that
 // the workflows run.
-func Checksum(ctx context.Context, install manifest.Install) (string, error) {
+func checksum(ctx context.Context, install manifest.Install) (string, error) {
 	list, stderr, err := gh.ExecContext(ctx, "release", "download", install.Version,
 		"--repo", "github.com/"+install.Repository, "--pattern", "checksums.txt", "--output", "-")
 	if err != nil {

@@ -41,7 +41,15 @@ type Branches struct {
 
 // FindBranches asks GitHub, since a comment's event does not name the base.
 // Pull is 0 for a run that is about no pull request.
-func FindBranches(ctx context.Context, client *github.Client, repo origin.Repo, pull int) (Branches, error) {
+func FindBranches(ctx context.Context, checkout *origin.Checkout, pull int, opts github.Options) (Branches, error) {
+	repo, ok := checkout.Origin()
+	if !ok {
+		return Branches{}, exit.Failed.Errorf("there is no origin here").Hint("check the repository out first")
+	}
+	client, err := github.Connect(repo.Host, opts)
+	if err != nil {
+		return Branches{}, err
+	}
 	if pull == 0 {
 		live, err := client.Repository(ctx, repo)
 		return Branches{DefaultBranch: live.DefaultBranch}, err

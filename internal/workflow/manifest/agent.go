@@ -86,6 +86,9 @@ type Agent struct {
 // OnPullRequest reports whether every run of the agent is about a pull request.
 func (a Agent) OnPullRequest() bool { return a.Trigger == PullRequest || a.Trigger == Comment }
 
+// OpensPulls reports whether the agent's changes become pull requests.
+func (a Agent) OpensPulls() bool { return a.Output == Patch && !a.PushToPR }
+
 func readAgent(s *section) Agent {
 	a := Agent{Name: s.Key, Line: s.Line}
 	if !nameForm.matches(a.Name) {
