@@ -21,7 +21,7 @@ import (
 // of the digest.
 func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
 	s.Progress("")
-	state := strings.ToLower(d.State)
+	state := d.State.Word()
 	if d.IsDraft {
 		state += ", draft"
 	}
@@ -32,7 +32,7 @@ func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
 	field("requested", cmp.Or(joinNames(d.Requested), "nobody"))
 	field("checks", checkCounts(s, d.Checks))
 	for _, check := range d.Checks {
-		if check.State == "failed" {
+		if check.State == review.Failed {
 			fmt.Fprintln(s.Out, " ", s.Red("failed:"), text.Line(check.Name+" "+check.URL))
 		}
 	}
@@ -122,11 +122,11 @@ func reviewedBy(s *ui.IO, reviews []review.Summary) string {
 }
 
 func verdict(s *ui.IO, r review.Summary) string {
-	words := strings.ReplaceAll(strings.ToLower(r.State), "_", " ")
+	words := strings.ReplaceAll(strings.ToLower(string(r.State)), "_", " ")
 	switch r.State {
-	case "APPROVED":
+	case github.Approved:
 		words = s.Green(words)
-	case "CHANGES_REQUESTED", review.Declined:
+	case github.ChangesRequested, review.Declined:
 		words = s.Red(words)
 	}
 	if r.FilesReviewed < r.FilesChanged {
@@ -136,20 +136,20 @@ func verdict(s *ui.IO, r review.Summary) string {
 }
 
 func checkCounts(s *ui.IO, checks []review.Check) string {
-	counts := map[string]int{}
+	counts := map[review.CheckState]int{}
 	for _, check := range checks {
 		counts[check.State]++
 	}
 	var parts []string
-	add := func(state string, paint func(string) string) {
+	add := func(state review.CheckState, paint func(string) string) {
 		if counts[state] > 0 {
-			parts = append(parts, paint(fmt.Sprint(counts[state], " ", state)))
+			parts = append(parts, paint(fmt.Sprintf("%d %s", counts[state], state)))
 		}
 	}
-	add("failed", s.Red)
-	add("pending", s.Yellow)
-	add("passed", s.Green)
-	add("hidden", s.Yellow)
+	add(review.Failed, s.Red)
+	add(review.Pending, s.Yellow)
+	add(review.Passed, s.Green)
+	add(review.Hidden, s.Yellow)
 	return cmp.Or(strings.Join(parts, ", "), "none reported")
 }
 

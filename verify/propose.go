@@ -43,7 +43,7 @@ func (p *publication) planProposal(ctx context.Context, tip string) (*job, error
 	}
 	p.Number = offer.Number
 	if offer.Number != 0 && !offer.IsOpen() {
-		w := p.alreadySo(OpenPull, p.route.Branch, offer.URL, fmt.Sprintf("this change was proposed and %s; to propose it again, use another --name", strings.ToLower(offer.State)))
+		w := p.alreadySo(OpenPull, p.route.Branch, offer.URL, fmt.Sprintf("this change was proposed and %s; to propose it again, use another --name", offer.State.Word()))
 		return &job{writes: []*write{w}}, nil
 	}
 
@@ -120,7 +120,7 @@ func (p *publication) replacing(ctx context.Context, branch *github.Branch, tip 
 	if !strings.HasPrefix(p.onto, p.ExpectHead) {
 		return nil, "", p.moved(p.ExpectHead)
 	}
-	merged := slices.ContainsFunc(branch.Pulls, func(o github.Offer) bool { return o.State == "MERGED" && o.HeadOID == tip })
+	merged := slices.ContainsFunc(branch.Pulls, func(o github.Offer) bool { return o.State == github.Merged && o.HeadOID == tip })
 	if !history.Replaceable && !merged {
 		return nil, "", exit.Refused.Errorf("someone else has committed to %s, and a new patch would replace their work", branch.Name).
 			Hint("merge or delete that branch, or %s", otherNameHint)

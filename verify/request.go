@@ -50,7 +50,7 @@ func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Reque
 	parts := github.Parts{Reviews: true, Comments: true}
 	result.Receipts, err = s.write(ctx, t, s.pullFinder(parts), func(ctx context.Context, f *Found) (*job, error) {
 		if !f.Pull.IsOpen() {
-			return nil, exit.Refused.Errorf("%s is %s", f, strings.ToLower(f.Pull.State)).Hint("name an open pull request")
+			return nil, exit.Refused.Errorf("%s is %s", f, f.Pull.State.Word()).Hint("name an open pull request")
 		}
 		j := &job{}
 		head := review.Head(ctx, s.Checkout, f.Pull)

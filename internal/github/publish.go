@@ -18,7 +18,7 @@ type Offer struct {
 	Number      int
 	URL         string
 	Title, Body string
-	State       string // OPEN, CLOSED or MERGED
+	State       PullState
 	BaseBranch  string
 	HeadOID     string
 
@@ -26,7 +26,7 @@ type Offer struct {
 }
 
 // IsOpen reports whether the pull request is neither closed nor merged.
-func (o Offer) IsOpen() bool { return o.State == "OPEN" }
+func (o Offer) IsOpen() bool { return o.State == Open }
 
 const offersQuery document = `
 query Offers($owner: String!, $name: String!, $branch: String!, $ref: String!) {
@@ -39,7 +39,8 @@ query Offers($owner: String!, $name: String!, $branch: String!, $ref: String!) {
 fragment offer on PullRequest { id number url title body state baseRefName headRefName headRefOid isCrossRepository }`
 
 type offerNode struct {
-	ID, URL, Title, Body, State          string
+	State                                PullState
+	ID, URL, Title, Body                 string
 	BaseRefName, HeadRefName, HeadRefOID string
 	Number                               int
 	IsCrossRepository                    bool

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"gh-safe/origin"
@@ -12,7 +13,7 @@ import (
 type Pull struct {
 	*Issue
 	Title      string
-	State      string // OPEN, CLOSED or MERGED
+	State      PullState
 	IsDraft    bool
 	BaseBranch string
 	Head       Head
@@ -28,6 +29,19 @@ type Pull struct {
 	Checks Checks
 }
 
+// A PullState is where a pull request is in its life.
+type PullState string
+
+// The states of a pull request.
+const (
+	Open   PullState = "OPEN"
+	Closed PullState = "CLOSED"
+	Merged PullState = "MERGED"
+)
+
+// Word returns the state as it stands in a sentence.
+func (s PullState) Word() string { return strings.ToLower(string(s)) }
+
 // A Head is the branch that a pull request proposes.
 type Head struct {
 	Repo        origin.Repo // zero for a deleted fork
@@ -38,7 +52,7 @@ type Head struct {
 }
 
 // IsOpen reports whether the pull request is neither closed nor merged.
-func (p *Pull) IsOpen() bool { return p.State == "OPEN" }
+func (p *Pull) IsOpen() bool { return p.State == Open }
 
 // FromFork reports whether the head branch is in another repository.
 func (p *Pull) FromFork() bool { return !p.Head.Repo.Is(p.Repo.Repo) }

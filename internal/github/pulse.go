@@ -5,7 +5,8 @@ import "context"
 // A Pulse is a few values that change when a pull request is pushed to,
 // reviewed, commented on or closed. Compare two with ==.
 type Pulse struct {
-	State, HeadRefOID                       string
+	State                                   PullState
+	HeadRefOID                              string
 	HeadRef                                 refNode
 	ReviewCount, RequestCount, CommentCount struct{ TotalCount int }
 }

@@ -10,7 +10,7 @@ import (
 // A Review is a submitted review.
 type Review struct {
 	Author      Actor
-	State       string // COMMENTED, APPROVED, CHANGES_REQUESTED or DISMISSED
+	State       ReviewState
 	Body        string
 	URL         string
 	Commit      string
@@ -18,6 +18,17 @@ type Review struct {
 	Mine        bool
 	Opened      int // how many threads it started, counting to a hundred
 }
+
+// A ReviewState is a review's verdict.
+type ReviewState string
+
+// The states of a submitted review.
+const (
+	Commented        ReviewState = "COMMENTED"
+	Approved         ReviewState = "APPROVED"
+	ChangesRequested ReviewState = "CHANGES_REQUESTED"
+	Dismissed        ReviewState = "DISMISSED"
+)
 
 // A Request is the event of someone being asked to review.
 type Request struct {
@@ -46,10 +57,11 @@ query EarlierReviews($id: ID!, $cursor: String!) {
 
 type reviewNode struct {
 	authored
-	URL, State, Body string
-	SubmittedAt      time.Time
-	Commit           struct{ OID string }
-	Comments         page[struct{ ReplyTo *struct{} }]
+	State       ReviewState
+	URL, Body   string
+	SubmittedAt time.Time
+	Commit      struct{ OID string }
+	Comments    page[struct{ ReplyTo *struct{} }]
 }
 
 type requestNode struct {

@@ -22,7 +22,7 @@ var (
 // declineIn takes only a bot at its word. A person who was unable to review
 // one part has still reviewed the rest.
 func declineIn(r github.Review) *Decline {
-	if !r.Author.Bot || r.State != "COMMENTED" || r.Opened > 0 {
+	if !r.Author.Bot || r.State != github.Commented || r.Opened > 0 {
 		return nil
 	}
 	return readDecline(r.Body, r.URL)

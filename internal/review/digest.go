@@ -15,43 +15,54 @@ var Everything = github.Parts{Threads: true, Comments: true, Reviews: true, Chec
 // A Digest is all that reviewers have said about the head, and what is still
 // open. Its JSON names are a promise to scripts.
 type Digest struct {
-	Repository string    `json:"repository"`
-	Number     int       `json:"number"`
-	Title      string    `json:"title"`
-	URL        string    `json:"url"`
-	State      string    `json:"state"`
-	IsDraft    bool      `json:"isDraft"`
-	Head       string    `json:"head"`
-	Reviews    []Summary `json:"reviews"`
-	Earlier    []Summary `json:"earlierReviews"` // of older commits, with something that may still hold
-	Requested  []string  `json:"requested"`
-	Checks     []Check   `json:"checks"`
-	Threads    []Thread  `json:"threads"`  // unresolved, or spoken in since they were resolved
-	Comments   []Comment `json:"comments"` // reviewers' words in the conversation
+	Repository string           `json:"repository"`
+	Number     int              `json:"number"`
+	Title      string           `json:"title"`
+	URL        string           `json:"url"`
+	State      github.PullState `json:"state"`
+	IsDraft    bool             `json:"isDraft"`
+	Head       string           `json:"head"`
+	Reviews    []Summary        `json:"reviews"`
+	Earlier    []Summary        `json:"earlierReviews"` // of older commits, with something that may still hold
+	Requested  []string         `json:"requested"`
+	Checks     []Check          `json:"checks"`
+	Threads    []Thread         `json:"threads"`  // unresolved, or spoken in since they were resolved
+	Comments   []Comment        `json:"comments"` // reviewers' words in the conversation
 }
 
 // Declined is the state of a review that says it could not review.
-const Declined = "DECLINED"
+const Declined github.ReviewState = "DECLINED"
 
 // A Summary is one review.
 type Summary struct {
-	Author        string `json:"author"`
-	State         string `json:"state"` // GitHub's, or [Declined]
-	Commit        string `json:"commit"`
-	URL           string `json:"url"`
-	Body          string `json:"body"`
-	Text          string `json:"-"`             // the body, less a bot's layout
-	Notes         string `json:"notes"`         // the body, less what is known to hold no finding
-	FilesReviewed int    `json:"filesReviewed"` // 0 of 0 if the review does not say
-	FilesChanged  int    `json:"filesChanged"`
+	Author        string             `json:"author"`
+	State         github.ReviewState `json:"state"` // GitHub's, or [Declined]
+	Commit        string             `json:"commit"`
+	URL           string             `json:"url"`
+	Body          string             `json:"body"`
+	Text          string             `json:"-"`             // the body, less a bot's layout
+	Notes         string             `json:"notes"`         // the body, less what is known to hold no finding
+	FilesReviewed int                `json:"filesReviewed"` // 0 of 0 if the review does not say
+	FilesChanged  int                `json:"filesChanged"`
 }
 
 // A Check is a check on the head.
 type Check struct {
-	Name  string `json:"name"`
-	State string `json:"state"` // passed, pending, failed, or hidden from this token
-	URL   string `json:"url"`
+	Name  string     `json:"name"`
+	State CheckState `json:"state"`
+	URL   string     `json:"url"`
 }
+
+// A CheckState sums up GitHub's many words for how a check stands.
+type CheckState string
+
+// The states of a check.
+const (
+	Passed  CheckState = "passed"
+	Pending CheckState = "pending"
+	Failed  CheckState = "failed"
+	Hidden  CheckState = "hidden" // from this token
+)
 
 // A Thread is a review thread as it is shown. It has no id.
 type Thread struct {
@@ -200,14 +211,14 @@ var threadlessFindings = text.Pattern(`(?i)(suppressed[\w ]*|previously missed) 
 func earlier(reviews []github.Review, head string, since time.Time) []Summary {
 	verdict := map[github.Actor]string{}
 	for _, r := range reviews {
-		if r.State != "COMMENTED" {
+		if r.State != github.Commented {
 			verdict[r.Author] = r.URL
 		}
 	}
 	summaries := []Summary{}
 	for _, r := range reviews {
-		stands := r.State == "CHANGES_REQUESTED" && verdict[r.Author] == r.URL
-		lately := !r.Author.Bot && r.State == "COMMENTED" && strings.TrimSpace(r.Body) != "" && !r.SubmittedAt.Before(since)
+		stands := r.State == github.ChangesRequested && verdict[r.Author] == r.URL
+		lately := !r.Author.Bot && r.State == github.Commented && strings.TrimSpace(r.Body) != "" && !r.SubmittedAt.Before(since)
 		if !isAbout(r, head) && (stands || lately || r.Author.Is(github.Copilot) && threadlessFindings().MatchString(r.Body)) {
 			summaries = append(summaries, summarize(r))
 		}
@@ -215,14 +226,14 @@ func earlier(reviews []github.Review, head string, since time.Time) []Summary {
 	return summaries
 }
 
-func checkState(state string) string {
+func checkState(state string) CheckState {
 	switch state {
 	case "":
-		return "hidden"
+		return Hidden
 	case "SUCCESS", "NEUTRAL", "SKIPPED":
-		return "passed"
+		return Passed
 	case "PENDING", "EXPECTED", "QUEUED", "IN_PROGRESS", "WAITING", "REQUESTED":
-		return "pending"
+		return Pending
 	}
-	return "failed"
+	return Failed
 }

@@ -18,7 +18,7 @@ type Standing struct {
 
 // IsReal reports whether r says anything. Each reply makes an empty review.
 func IsReal(r github.Review) bool {
-	return r.State != "COMMENTED" || r.Opened > 0 || strings.TrimSpace(r.Body) != ""
+	return r.State != github.Commented || r.Opened > 0 || strings.TrimSpace(r.Body) != ""
 }
 
 // isAbout reports whether r is a real review of head, which may be abbreviated.
@@ -41,7 +41,7 @@ func StandingOf(p *github.Pull, head string, reviewer github.Actor) Standing {
 			continue
 		}
 		spoke = r.SubmittedAt
-		if !isAbout(r, head) || r.State == "DISMISSED" {
+		if !isAbout(r, head) || r.State == github.Dismissed {
 			continue
 		}
 		if s.Decline = declineIn(r); s.Decline == nil {

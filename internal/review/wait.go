@@ -161,7 +161,7 @@ func (w *Wait) judge(ctx context.Context) (reviews []github.Review, err error) {
 		}
 	}
 	if len(w.missing) > 0 && !p.IsOpen() {
-		return nil, exit.Failed.Errorf("#%d is %s, and %s has not reviewed its head", p.Number, strings.ToLower(p.State), w.awaited()).
+		return nil, exit.Failed.Errorf("#%d is %s, and %s has not reviewed its head", p.Number, p.State.Word(), w.awaited()).
 			Hint("see where it stands with: gh safe status %s", w.subject.Arg)
 	}
 	return reviews, nil
