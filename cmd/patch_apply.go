@@ -5,15 +5,12 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/patch"
-	"gh-safe/internal/text"
 	"gh-safe/verify"
 )
 
@@ -97,26 +94,4 @@ func readPatch(stdin io.Reader, name string) (*patch.Patch, error) {
 	}
 	defer f.Close() //nolint:errcheck // only read
 	return patch.Read(f)
-}
-
-// commandLine returns the command as it would be typed again.
-func commandLine(cmd *cobra.Command, args []string) string {
-	words := []string{cmd.CommandPath()}
-	for _, arg := range args {
-		words = append(words, text.Quote(arg))
-	}
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if value == flag.NoOptDefVal {
-				words = append(words, "--"+flag.Name)
-			} else {
-				words = append(words, "--"+flag.Name+"="+text.Quote(value))
-			}
-		}
-	})
-	return strings.Join(words, " ")
 }

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -29,22 +28,6 @@ func addSelectorFlags(cmd *cobra.Command, sel *verify.Selector) {
 		sel.Outdated = &outdated
 		return err
 	})
-}
-
-// A lineNumber is decimal and positive: pflag would read 010 as 8, and 0 would
-// select every line.
-type lineNumber int
-
-func (n *lineNumber) Type() string   { return "number" }
-func (n *lineNumber) String() string { return strconv.Itoa(int(*n)) }
-
-func (n *lineNumber) Set(value string) error {
-	line, err := strconv.Atoi(value)
-	if err != nil || line < 1 {
-		return errors.New("a line is a whole number from 1")
-	}
-	*n = lineNumber(line)
-	return nil
 }
 
 func addReasonFlag(cmd *cobra.Command, reason *github.Reason) {

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/text"
 )
 
 // examples indents a command's examples as cobra indents its flags.
@@ -109,61 +109,24 @@ func (v *onceOnly) Set(value string) error {
 	return v.Value.Set(value)
 }
 
-// A choice is a flag that takes one of a few words.
-type choice[T ~string] struct {
-	value   *T
-	allowed []T
-}
-
-// addChoiceFlag adds a flag whose default is what value holds now.
-func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...T) {
-	c := choice[T]{value, allowed}
-	cmd.Flags().Var(c, name, usage+": {"+strings.Join(c.words(), "|")+"}")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
-}
-
-func (c choice[T]) Type() string   { return "string" }
-func (c choice[T]) String() string { return string(*c.value) }
-
-func (c choice[T]) Set(word string) error {
-	if !slices.Contains(c.allowed, T(word)) {
-		return fmt.Errorf("choose from %s", strings.Join(c.words(), ", "))
+// commandLine returns the command as it would be typed again.
+func commandLine(cmd *cobra.Command, args []string) string {
+	words := []string{cmd.CommandPath()}
+	for _, arg := range args {
+		words = append(words, text.Quote(arg))
 	}
-	*c.value = T(word)
-	return nil
-}
-
-func (c choice[T]) words() []string {
-	words := make([]string, len(c.allowed))
-	for i, word := range c.allowed {
-		words[i] = string(word)
-	}
-	return words
-}
-
-// A choices is a flag that takes some of a few words, repeated or with commas.
-type choices[T ~string] struct {
-	values  *[]T
-	allowed []T
-}
-
-// addChoicesFlag adds a flag that collects its words in values.
-func addChoicesFlag[T ~string](cmd *cobra.Command, values *[]T, name, usage string, allowed ...T) {
-	words := choice[T]{allowed: allowed}.words()
-	cmd.Flags().Var(choices[T]{values, allowed}, name, usage+": {"+strings.Join(words, "|")+"}")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
-}
-
-func (c choices[T]) Type() string   { return "strings" }
-func (c choices[T]) String() string { return strings.Join(choice[T]{allowed: *c.values}.words(), ",") }
-
-func (c choices[T]) Set(list string) error {
-	for word := range strings.SplitSeq(list, ",") {
-		var value T
-		if err := (choice[T]{&value, c.allowed}).Set(strings.TrimSpace(word)); err != nil {
-			return err
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
 		}
-		*c.values = append(*c.values, value)
-	}
-	return nil
+		for _, value := range values {
+			if value == flag.NoOptDefVal {
+				words = append(words, "--"+flag.Name)
+			} else {
+				words = append(words, "--"+flag.Name+"="+text.Quote(value))
+			}
+		}
+	})
+	return strings.Join(words, " ")
 }

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/MakeNowJust/heredoc/v2"
@@ -91,18 +90,4 @@ func (f *waitFlags) addFlags(cmd *cobra.Command) {
 	f.timeout, f.interval = positiveDuration(30*time.Minute), positiveDuration(15*time.Second)
 	cmd.Flags().Var(&f.timeout, "timeout", "How long to wait for the review")
 	cmd.Flags().Var(&f.interval, "interval", "How often to look for the review")
-}
-
-type positiveDuration time.Duration
-
-func (d *positiveDuration) Type() string   { return "duration" }
-func (d *positiveDuration) String() string { return time.Duration(*d).String() }
-
-func (d *positiveDuration) Set(value string) error {
-	parsed, err := time.ParseDuration(value)
-	if err != nil || parsed <= 0 {
-		return errors.New("give a time with its unit, such as 90s or 10m")
-	}
-	*d = positiveDuration(parsed)
-	return nil
 }

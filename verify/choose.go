@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 
 	"gh-safe/internal/exit"
@@ -162,4 +163,13 @@ func indent(lines []string) []string {
 		indented[i] = "  " + line
 	}
 	return indented
+}
+
+// describe returns a thread as one line to choose from.
+func describe(t *github.Thread) string {
+	location := text.Line(t.Location())
+	if t.IsResolved {
+		location += " (resolved)"
+	}
+	return fmt.Sprintf("%s  %s  %s: %s", t.Handle(), location, t.First().Author, text.Excerpt(t.First().Body, 70))
 }

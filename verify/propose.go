@@ -16,12 +16,6 @@ import (
 	"gh-safe/internal/patch"
 )
 
-// The actions on a patch's own pull request.
-const (
-	OpenPull   Action = "open-pull-request"
-	UpdatePull Action = "update-pull-request"
-)
-
 const otherNameHint = "give the patch another branch with --name"
 
 // planProposal plans for a branch that is at tip, which is empty for a new one.

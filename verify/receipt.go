@@ -5,13 +5,16 @@ import "encoding/json"
 // An Action is a kind of write.
 type Action string
 
-// The actions on a pull request's review.
+// The actions, as receipts name them.
 const (
 	Reply         Action = "reply"
 	Resolve       Action = "resolve"
 	Unresolve     Action = "unresolve"
 	Comment       Action = "comment"
 	RequestReview Action = "request-review"
+	Push          Action = "push"
+	OpenPull      Action = "open-pull-request"
+	UpdatePull    Action = "update-pull-request"
 )
 
 // An Outcome is what became of a write.

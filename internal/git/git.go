@@ -6,14 +6,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strings"
 	"time"
-
-	"gh-safe/internal/text"
 )
 
 // A Runner runs git in one place. The zero value uses the current directory.
@@ -50,25 +47,6 @@ func (g Runner) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, arg
 	return err
 }
 
-// An Error is a git command that ran and failed.
-type Error struct {
-	Command string
-	Status  int
-	Stderr  string
-}
-
-func (e *Error) Error() string {
-	if e.Stderr == "" {
-		return fmt.Sprintf("git %s ended with status %d", e.Command, e.Status)
-	}
-	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
-}
-
-var credentials = text.Pattern(`://[^/\s]*@`)
-
-// Redact removes the user and password from every URL in s.
-func Redact(s string) string { return credentials().ReplaceAllString(s, "://") }
-
 // Branch returns the branch that is checked out, and false if there is none.
 func (g Runner) Branch(ctx context.Context) (string, bool) {
 	ref, err := g.Output(ctx, "symbolic-ref", "--quiet", "HEAD")
@@ -79,4 +57,10 @@ func (g Runner) Branch(ctx context.Context) (string, bool) {
 // commit. A commit is its own ancestor.
 func (g Runner) IsAncestor(ctx context.Context, ancestor, commit string) bool {
 	return g.Pipe(ctx, nil, nil, "merge-base", "--is-ancestor", "--end-of-options", ancestor, commit) == nil
+}
+
+// Has reports whether the commit is here.
+func (g Runner) Has(ctx context.Context, commit string) bool {
+	kind, _ := g.Output(ctx, "cat-file", "-t", "--", commit)
+	return kind == "commit"
 }

@@ -31,3 +31,33 @@ func (g Runner) With(settings ...Setting) Runner {
 	}
 	return g.WithEnv(append(pairs, countIs+strconv.Itoa(count))...)
 }
+
+// WithToken returns g with token as its only credential for site, such as
+// https://github.com. No helper of the user's gets to store it, and a header
+// that a checkout left in config does not take its place.
+func (g Runner) WithToken(config Config, site, token string) Runner {
+	helper := "credential." + site + ".helper"
+	settings := []Setting{
+		{helper, ""},
+		{helper, `!f() { test "$1" != get || printf 'username=x-access-token\npassword=%s\n' "$GH_SAFE_GIT_TOKEN"; }; f`},
+	}
+	for url, header := range config.Subsections("http", "extraheader") {
+		if strings.HasPrefix(url+"/", site+"/") && strings.HasPrefix(strings.ToLower(header), "authorization:") {
+			settings = append(settings, Setting{"http." + url + ".extraheader", ""})
+		}
+	}
+	return g.With(settings...).WithEnv("GH_SAFE_GIT_TOKEN=" + token)
+}
+
+// WithTimeouts returns g that gives up on a server after a minute's silence,
+// where git and ssh would wait for ever. The user's own settings stand.
+func (g Runner) WithTimeouts(config Config) Runner {
+	if config.Get("http.lowspeedtime") == "" {
+		g = g.With(Setting{"http.lowSpeedLimit", "1"}, Setting{"http.lowSpeedTime", "60"})
+	}
+	// GIT_SSH_COMMAND outranks this setting, but GIT_SSH does not.
+	if config.Get("core.sshcommand") == "" && os.Getenv("GIT_SSH") == "" {
+		g = g.With(Setting{"core.sshCommand", "ssh -o ConnectTimeout=60 -o ServerAliveInterval=15 -o ServerAliveCountMax=4"})
+	}
+	return g
+}

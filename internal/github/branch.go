@@ -3,106 +3,91 @@ package github
 import (
 	"context"
 	"slices"
-
-	"gh-safe/origin"
 )
 
-// A Proposal is an open pull request that was found by its head branch's name.
-type Proposal struct {
-	Repo   origin.Repo
-	Head   origin.Repo // zero for a deleted fork
-	Number int
-	URL    string
-
-	// Capture returns the whole pull request. For the newest in a repository
-	// that takes no further request.
-	Capture func(context.Context) (*Pull, error)
+// A Branch is a captured branch, which need not exist yet.
+type Branch struct {
+	Repo  Repository
+	Name  string
+	Tip   string  // empty if there is no such branch
+	Pulls []Offer // the open ones from this branch, then the latest others
 }
 
-const proposalsFragment = `
-fragment proposals on PullRequestConnection { nodes { number url headRepository { nameWithOwner } }` + forward + `}`
+// An Offer is a pull request from a [Branch] into its own repository.
+type Offer struct {
+	Number      int
+	URL         string
+	Title, Body string
+	State       PullState
+	BaseBranch  string
+	HeadOID     string
 
-const branchQuery document = `
-query Branch($owner: String!, $name: String!, $branch: String!, ` + partsParameters + `) {
-  viewer { login }
-  repository(owner: $owner, name: $name) { ...fromBranch parent { ...fromBranch } }
+	id string
 }
-fragment fromBranch on Repository {
-  ...repository
-  open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { ...proposals }
-  newest: pullRequests(headRefName: $branch, states: [OPEN], first: 1, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }
-}` + repositoryFragment + proposalsFragment + pullFragment
 
-const moreProposalsQuery document = `
-query MoreProposals($owner: String!, $name: String!, $branch: String!, $cursor: String!) {
+// IsOpen reports whether the pull request is neither closed nor merged.
+func (o Offer) IsOpen() bool { return o.State == Open }
+
+const offersQuery document = `
+query Offers($owner: String!, $name: String!, $branch: String!, $ref: String!) {
   repository(owner: $owner, name: $name) {
-    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100, after: $cursor) { ...proposals }
+    ref(qualifiedName: $ref) { target { oid } }
+    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { nodes { ...offer } }
+    ended: pullRequests(headRefName: $branch, states: [CLOSED, MERGED], first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...offer } }
   }
-}` + proposalsFragment
+}
+fragment offer on PullRequest { id number url title body state baseRefName headRefName headRefOid isCrossRepository }`
 
-type proposalNode struct {
-	Number         int
-	URL            string
-	HeadRepository struct{ NameWithOwner string }
+type offerNode struct {
+	State                                PullState
+	ID, URL, Title, Body                 string
+	BaseRefName, HeadRefName, HeadRefOID string
+	Number                               int
+	IsCrossRepository                    bool
 }
 
-type fromBranchNode struct {
-	repositoryNode
-	Open   page[proposalNode]
-	Newest page[*pullNode]
-	Parent *fromBranchNode
-}
-
-type branchVariables struct {
-	repositoryVariables
-	Branch string `json:"branch"`
-	Cursor string `json:"cursor,omitempty"`
-}
-
-// Proposals captures repo, and finds the open pull requests in it and in its
-// parent whose head branch has the given name, in whichever repository.
-func (c *Client) Proposals(ctx context.Context, repo origin.Repo, branch string, parts Parts) (Repository, []Proposal, error) {
+// Branch captures a branch of repo with its pull requests.
+func (c *Client) Branch(ctx context.Context, repo Repository, name string) (*Branch, error) {
 	data, err := query[struct {
-		Viewer     actorNode
-		Repository *fromBranchNode
-	}](ctx, c, branchQuery, struct {
-		branchVariables
-		Parts
-	}{branchVariables{repositoryVariables: named(repo), Branch: branch}, parts})
-	if err != nil || data.Repository == nil {
-		return Repository{}, nil, missing(repo, err)
-	}
-	c.viewer = data.Viewer.actor()
-
-	var all []Proposal
-	for n := data.Repository; n != nil; n = n.Parent {
-		proposals, err := c.proposals(ctx, n, branch, parts)
-		if err != nil {
-			return Repository{}, nil, err
+		Repository *struct {
+			Ref         refNode
+			Open, Ended page[offerNode]
 		}
-		all = append(all, proposals...)
+	}](ctx, c, offersQuery, struct {
+		branchVariables
+		Ref string `json:"ref"`
+	}{branchVariables{repositoryVariables: named(repo.Repo), Branch: name}, "refs/heads/" + name})
+	if err != nil || data.Repository == nil {
+		return nil, missing(repo.Repo, err)
 	}
-	return c.repository(data.Repository.repositoryNode), all, nil
+	b := &Branch{Repo: repo, Name: name, Tip: data.Repository.Ref.Target.OID}
+	for _, n := range slices.Concat(data.Repository.Open.Nodes, data.Repository.Ended.Nodes) {
+		// Anyone can give a fork's branch this name.
+		if !n.IsCrossRepository && n.HeadRefName == name {
+			b.Pulls = append(b.Pulls, Offer{n.Number, n.URL, n.Title, n.Body, n.State, n.BaseRefName, n.HeadRefOID, n.ID})
+		}
+	}
+	return b, nil
 }
 
-func (c *Client) proposals(ctx context.Context, n *fromBranchNode, branch string, parts Parts) ([]Proposal, error) {
-	repo := c.repo(n.NameWithOwner)
-	open, err := n.Open.andLater(func(cursor string) (page[proposalNode], error) {
-		data, err := query[struct{ Repository fromBranchNode }](ctx, c, moreProposalsQuery, branchVariables{named(repo), branch, cursor})
-		if err != nil {
-			return page[proposalNode]{}, err
-		}
-		return data.Repository.Open, nil
-	})
-	var proposals []Proposal
-	for _, found := range open {
-		capture := func(ctx context.Context) (*Pull, error) {
-			if i := slices.IndexFunc(n.Newest.Nodes, func(p *pullNode) bool { return p != nil && p.Number == found.Number }); i >= 0 {
-				return c.pull(ctx, n.repositoryNode, n.Newest.Nodes[i])
-			}
-			return c.Pull(ctx, repo, found.Number, parts)
-		}
-		proposals = append(proposals, Proposal{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
-	}
-	return proposals, err
+const offerSelection = `pullRequest { number url }`
+
+// OpenPull returns the mutation that proposes b for the branch base.
+func (b *Branch) OpenPull(base, title, body string) Mutation {
+	return newMutation("createPullRequest", offerSelection, struct {
+		RepositoryID string `json:"repositoryId"`
+		Base         string `json:"baseRefName"`
+		Head         string `json:"headRefName"`
+		Title        string `json:"title"`
+		Body         string `json:"body"`
+	}{b.Repo.id, base, b.Name, title, body})
+}
+
+// Reword returns the mutation that replaces the title and the body.
+func (o Offer) Reword(title, body string) Mutation {
+	return newMutation("updatePullRequest", offerSelection, struct {
+		PullRequestID string `json:"pullRequestId"`
+		Title         string `json:"title"`
+		Body          string `json:"body"`
+	}{o.id, title, body})
 }

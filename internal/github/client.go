@@ -153,3 +153,11 @@ func (c *Client) exchange(ctx context.Context, method, url string, payload any) 
 	}
 	return r, nil
 }
+
+// Site returns the start of the URLs of the client's host.
+func (c *Client) Site() string {
+	if c.host == "github.localhost" {
+		return "http://" + c.host
+	}
+	return "https://" + c.host
+}

@@ -90,3 +90,13 @@ func (c *Client) explain(e graphqlError, header http.Header) error {
 	}
 	return &Rejection{Message: e.Message, NotFound: e.Type == "NOT_FOUND"}
 }
+
+// MayHaveLanded reports whether a write that failed with err may have taken
+// effect all the same.
+func MayHaveLanded(err error) bool {
+	outage, ok := errors.AsType[*Outage](err)
+	return ok && !outage.unsent
+}
+
+// NewOutage marks err as leaving a write's fate unknown.
+func NewOutage(err error) error { return &Outage{cause: err} }

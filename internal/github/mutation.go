@@ -48,16 +48,6 @@ type Result struct {
 	Denial    string // why Copilot will not review, such as NO_QUOTA_REMAINING
 }
 
-// MayHaveLanded reports whether a write that failed with err may have taken
-// effect all the same.
-func MayHaveLanded(err error) bool {
-	outage, ok := errors.AsType[*Outage](err)
-	return ok && !outage.unsent
-}
-
-// NewOutage marks err as leaving a write's fate unknown.
-func NewOutage(err error) error { return &Outage{cause: err} }
-
 // Mutate sends the mutations in one request, which GitHub runs in order, and
 // returns a result for each. A request is repeated only after the server has
 // said that it cannot read it.

@@ -156,3 +156,18 @@ func shown(path string) string {
 	}
 	return quoted
 }
+
+// checkLFS refuses a new pointer, whose content no patch can carry.
+func checkLFS(edits []edit, contents map[string]string) error {
+	moved := map[string]bool{}
+	for _, e := range edits {
+		moved[e.old.id] = true
+	}
+	paths := pathsWhere(edits, func(e edit) bool {
+		return !moved[e.new.id] && strings.HasPrefix(contents[e.new.id], "version https://git-lfs.github.com/spec/v1\n")
+	})
+	if len(paths) == 0 {
+		return nil
+	}
+	return exit.Refused.Errorf("a patch cannot carry the content of files in Git LFS").List(listed(paths)...).Hint(excludeHint)
+}

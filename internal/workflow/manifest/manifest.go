@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/text"
 	"gh-safe/internal/workflow/yamltree"
 )
 
@@ -28,52 +27,6 @@ const (
 type Manifest struct {
 	Install Install
 	Agents  []Agent
-}
-
-// Install names the release of gh safe that the workflows run.
-type Install struct {
-	Line       int
-	Repository string // OWNER/REPO
-	Version    string // the release's tag
-	SHA256     string // of the [Install.Asset]
-}
-
-// Asset returns the name of the release's binary for GitHub's runners.
-func (i Install) Asset() string { return "gh-safe_" + i.Version + "_linux-amd64" }
-
-// Missing returns the keys that the operator has yet to fill in.
-func (i Install) Missing() []string {
-	var keys []string
-	for _, field := range i.fields() {
-		if *field.value == "" {
-			keys = append(keys, field.key)
-		}
-	}
-	return keys
-}
-
-// Check fails for a value that the manifest would not take.
-func (i Install) Check() error {
-	for _, field := range i.fields() {
-		if *field.value != "" && !field.form.matches(*field.value) {
-			return exit.Failed.Errorf("the %s must be %s, not %q", field.key, field.form.description, *field.value)
-		}
-	}
-	return nil
-}
-
-type installField struct {
-	key   string
-	value *string
-	form  form
-}
-
-func (i *Install) fields() []installField {
-	return []installField{
-		{"repository", &i.Repository, repositoryForm},
-		{"version", &i.Version, tagForm},
-		{"sha256", &i.SHA256, checksumForm},
-	}
 }
 
 // Agent returns the agent of that name.
@@ -122,31 +75,4 @@ func Parse(source string) (*Manifest, error) {
 		return nil, err
 	}
 	return m, nil
-}
-
-func readInstall(s *section) Install {
-	install := Install{Line: cmp.Or(s.Line, 1)}
-	for _, field := range install.fields() {
-		*field.value = s.text(field.key, field.form)
-	}
-	install.SHA256 = strings.ToLower(install.SHA256)
-	s.finish()
-	return install
-}
-
-// Problems collects the mistakes in a manifest.
-type Problems []yamltree.Error
-
-// Err returns the error that lists the mistakes, or nil if there are none.
-func (p Problems) Err() error {
-	if len(p) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(p, func(a, b yamltree.Error) int { return a.Line - b.Line })
-	p = slices.Compact(p) // an anchor's mistake is met once for each alias
-	err := exit.Failed.Errorf("the manifest has %s", text.Count(len(p), "mistake"))
-	for _, problem := range p {
-		err.List(Path + ":" + problem.Error())
-	}
-	return err.Hint("the keys are described in: gh safe workflow generate --help")
 }

@@ -10,11 +10,6 @@ import (
 	"gh-safe/internal/workflow/yamltree"
 )
 
-// Add records a mistake.
-func (p *Problems) Add(line int, format string, args ...any) {
-	*p = append(*p, yamltree.Error{Line: line, Problem: fmt.Sprintf(format, args...)})
-}
-
 // A section is a map that is being read. Its methods note a mistake and return
 // the zero value, so that reading goes on and finds the rest.
 type section struct {

@@ -1,0 +1,105 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+// A choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value   *T
+	allowed []T
+}
+
+// addChoiceFlag adds a flag whose default is what value holds now.
+func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...T) {
+	c := choice[T]{value, allowed}
+	cmd.Flags().Var(c, name, usage+": {"+strings.Join(c.words(), "|")+"}")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c choice[T]) Type() string { return "string" }
+
+func (c choice[T]) String() string { return string(*c.value) }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.allowed, T(word)) {
+		return fmt.Errorf("choose from %s", strings.Join(c.words(), ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func (c choice[T]) words() []string {
+	words := make([]string, len(c.allowed))
+	for i, word := range c.allowed {
+		words[i] = string(word)
+	}
+	return words
+}
+
+// A choices is a flag that takes some of a few words, repeated or with commas.
+type choices[T ~string] struct {
+	values  *[]T
+	allowed []T
+}
+
+// addChoicesFlag adds a flag that collects its words in values.
+func addChoicesFlag[T ~string](cmd *cobra.Command, values *[]T, name, usage string, allowed ...T) {
+	words := choice[T]{allowed: allowed}.words()
+	cmd.Flags().Var(choices[T]{values, allowed}, name, usage+": {"+strings.Join(words, "|")+"}")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c choices[T]) Type() string { return "strings" }
+
+func (c choices[T]) String() string { return strings.Join(choice[T]{allowed: *c.values}.words(), ",") }
+
+func (c choices[T]) Set(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		var value T
+		if err := (choice[T]{&value, c.allowed}).Set(strings.TrimSpace(word)); err != nil {
+			return err
+		}
+		*c.values = append(*c.values, value)
+	}
+	return nil
+}
+
+// A lineNumber is decimal and positive: pflag would read 010 as 8, and 0 would
+// select every line.
+type lineNumber int
+
+func (n *lineNumber) Type() string { return "number" }
+
+func (n *lineNumber) String() string { return strconv.Itoa(int(*n)) }
+
+func (n *lineNumber) Set(value string) error {
+	line, err := strconv.Atoi(value)
+	if err != nil || line < 1 {
+		return errors.New("a line is a whole number from 1")
+	}
+	*n = lineNumber(line)
+	return nil
+}
+
+type positiveDuration time.Duration
+
+func (d *positiveDuration) Type() string { return "duration" }
+
+func (d *positiveDuration) String() string { return time.Duration(*d).String() }
+
+func (d *positiveDuration) Set(value string) error {
+	parsed, err := time.ParseDuration(value)
+	if err != nil || parsed <= 0 {
+		return errors.New("give a time with its unit, such as 90s or 10m")
+	}
+	*d = positiveDuration(parsed)
+	return nil
+}

@@ -1,0 +1,108 @@
+package github
+
+import (
+	"context"
+	"slices"
+
+	"gh-safe/origin"
+)
+
+// A Proposal is an open pull request that was found by its head branch's name.
+type Proposal struct {
+	Repo   origin.Repo
+	Head   origin.Repo // zero for a deleted fork
+	Number int
+	URL    string
+
+	// Capture returns the whole pull request. For the newest in a repository
+	// that takes no further request.
+	Capture func(context.Context) (*Pull, error)
+}
+
+const proposalsFragment = `
+fragment proposals on PullRequestConnection { nodes { number url headRepository { nameWithOwner } }` + forward + `}`
+
+const branchQuery document = `
+query Branch($owner: String!, $name: String!, $branch: String!, ` + partsParameters + `) {
+  viewer { login }
+  repository(owner: $owner, name: $name) { ...fromBranch parent { ...fromBranch } }
+}
+fragment fromBranch on Repository {
+  ...repository
+  open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { ...proposals }
+  newest: pullRequests(headRefName: $branch, states: [OPEN], first: 1, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }
+}` + repositoryFragment + proposalsFragment + pullFragment
+
+const moreProposalsQuery document = `
+query MoreProposals($owner: String!, $name: String!, $branch: String!, $cursor: String!) {
+  repository(owner: $owner, name: $name) {
+    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100, after: $cursor) { ...proposals }
+  }
+}` + proposalsFragment
+
+type proposalNode struct {
+	Number         int
+	URL            string
+	HeadRepository struct{ NameWithOwner string }
+}
+
+type fromBranchNode struct {
+	repositoryNode
+	Open   page[proposalNode]
+	Newest page[*pullNode]
+	Parent *fromBranchNode
+}
+
+type branchVariables struct {
+	repositoryVariables
+	Branch string `json:"branch"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// Proposals captures repo, and finds the open pull requests in it and in its
+// parent whose head branch has the given name, in whichever repository.
+func (c *Client) Proposals(ctx context.Context, repo origin.Repo, branch string, parts Parts) (Repository, []Proposal, error) {
+	data, err := query[struct {
+		Viewer     actorNode
+		Repository *fromBranchNode
+	}](ctx, c, branchQuery, struct {
+		branchVariables
+		Parts
+	}{branchVariables{repositoryVariables: named(repo), Branch: branch}, parts})
+	if err != nil || data.Repository == nil {
+		return Repository{}, nil, missing(repo, err)
+	}
+	c.viewer = data.Viewer.actor()
+
+	var all []Proposal
+	for n := data.Repository; n != nil; n = n.Parent {
+		proposals, err := c.proposals(ctx, n, branch, parts)
+		if err != nil {
+			return Repository{}, nil, err
+		}
+		all = append(all, proposals...)
+	}
+	return c.repository(data.Repository.repositoryNode), all, nil
+}
+
+func (c *Client) proposals(ctx context.Context, n *fromBranchNode, branch string, parts Parts) ([]Proposal, error) {
+	repo := c.repo(n.NameWithOwner)
+	open, err := n.Open.andLater(func(cursor string) (page[proposalNode], error) {
+		data, err := query[struct{ Repository fromBranchNode }](ctx, c, moreProposalsQuery, branchVariables{named(repo), branch, cursor})
+		if err != nil {
+			return page[proposalNode]{}, err
+		}
+		return data.Repository.Open, nil
+	})
+	var proposals []Proposal
+	for _, found := range open {
+		capture := func(ctx context.Context) (*Pull, error) {
+			if i := slices.IndexFunc(n.Newest.Nodes, func(p *pullNode) bool { return p != nil && p.Number == found.Number }); i >= 0 {
+				return c.pull(ctx, n.repositoryNode, n.Newest.Nodes[i])
+			}
+			return c.Pull(ctx, repo, found.Number, parts)
+		}
+		proposals = append(proposals, Proposal{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
+	}
+	return proposals, err
+}
