@@ -33,7 +33,8 @@ func newCompletionCmd(a *app) *cobra.Command {
 
 func runCompletion(a *app, shell string) (err error) {
 	var script strings.Builder
-	switch host := (&cobra.Command{Use: "gh"}); shell {
+	host := &cobra.Command{Use: "gh"}
+	switch shell {
 	case "bash":
 		err = host.GenBashCompletionV2(&script, true)
 	case "zsh":

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/spf13/pflag"
 )
 
 // A choice is a flag that takes one of a few words.
@@ -19,9 +21,20 @@ type choice[T ~string] struct {
 
 // addChoiceFlag adds a flag whose default is what value holds now.
 func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...T) {
-	c := choice[T]{value, allowed}
-	cmd.Flags().Var(c, name, usage+": {"+strings.Join(c.words(), "|")+"}")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
+	addWordFlag(cmd, choice[T]{value, allowed}, name, usage, words(allowed))
+}
+
+func addWordFlag(cmd *cobra.Command, value pflag.Value, name, usage string, allowed []string) {
+	cmd.Flags().Var(value, name, usage+": {"+strings.Join(allowed, "|")+"}")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func words[T ~string](values []T) []string {
+	plain := make([]string, len(values))
+	for i, value := range values {
+		plain[i] = string(value)
+	}
+	return plain
 }
 
 func (c choice[T]) Type() string { return "string" }
@@ -30,18 +43,10 @@ func (c choice[T]) String() string { return string(*c.value) }
 
 func (c choice[T]) Set(word string) error {
 	if !slices.Contains(c.allowed, T(word)) {
-		return fmt.Errorf("choose from %s", strings.Join(c.words(), ", "))
+		return fmt.Errorf("choose from %s", strings.Join(words(c.allowed), ", "))
 	}
 	*c.value = T(word)
 	return nil
-}
-
-func (c choice[T]) words() []string {
-	words := make([]string, len(c.allowed))
-	for i, word := range c.allowed {
-		words[i] = string(word)
-	}
-	return words
 }
 
 // A choices is a flag that takes some of a few words, repeated or with commas.
@@ -52,14 +57,12 @@ type choices[T ~string] struct {
 
 // addChoicesFlag adds a flag that collects its words in values.
 func addChoicesFlag[T ~string](cmd *cobra.Command, values *[]T, name, usage string, allowed ...T) {
-	words := choice[T]{allowed: allowed}.words()
-	cmd.Flags().Var(choices[T]{values, allowed}, name, usage+": {"+strings.Join(words, "|")+"}")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+	addWordFlag(cmd, choices[T]{values, allowed}, name, usage, words(allowed))
 }
 
 func (c choices[T]) Type() string { return "strings" }
 
-func (c choices[T]) String() string { return strings.Join(choice[T]{allowed: *c.values}.words(), ",") }
+func (c choices[T]) String() string { return strings.Join(words(*c.values), ",") }
 
 func (c choices[T]) Set(list string) error {
 	for word := range strings.SplitSeq(list, ",") {

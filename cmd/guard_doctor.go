@@ -3,13 +3,13 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/agent"
-	"gh-safe/internal/guard"
 	"gh-safe/internal/install"
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
@@ -59,7 +59,7 @@ func runGuardDoctor(ctx context.Context, io *ui.IO, opts guardDoctorOptions) err
 		}[r.Health]
 		where := r.Path
 		if len(r.Skip) > 0 {
-			where += ", skipping " + choices[guard.Rule]{values: &r.Skip}.String()
+			where += ", skipping " + strings.Join(words(r.Skip), ",")
 		}
 		table.AddField(r.Agent.Title)
 		table.AddField(r.Health.String(), tableprinter.WithColor(paint))

@@ -68,11 +68,7 @@ func checkUsage(cmd *cobra.Command, args []string) error {
 		if flag.NoOptDefVal != "" {
 			return // a switch
 		}
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		if len(values) == 0 || slices.Contains(values, "") {
+		if values := valuesOf(flag); len(values) == 0 || slices.Contains(values, "") {
 			empty = "the value of --" + flag.Name
 		}
 	})
@@ -90,7 +86,8 @@ func checkUsage(cmd *cobra.Command, args []string) error {
 func refuseRepeats(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		_, isList := flag.Value.(pflag.SliceValue)
-		if !isList && flag.Value.Type() != "strings" && flag.NoOptDefVal == "" {
+		isChoices, isSwitch := flag.Value.Type() == "strings", flag.NoOptDefVal != ""
+		if !isList && !isChoices && !isSwitch {
 			flag.Value = &onceOnly{Value: flag.Value}
 		}
 	})
@@ -116,11 +113,7 @@ func commandLine(cmd *cobra.Command, args []string) string {
 		words = append(words, text.Quote(arg))
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range valuesOf(flag) {
 			if value == flag.NoOptDefVal {
 				words = append(words, "--"+flag.Name)
 			} else {
@@ -129,4 +122,11 @@ func commandLine(cmd *cobra.Command, args []string) string {
 		}
 	})
 	return strings.Join(words, " ")
+}
+
+func valuesOf(flag *pflag.Flag) []string {
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
 }

@@ -91,7 +91,8 @@ func (p *receiptPrinter) outcome(r verify.Receipt) {
 	where := r.URL
 	if where == "" {
 		// A push goes to a repository, which may be a fork of the pull request's.
-		if where = r.Repository; r.Number != 0 && r.Action != verify.Push {
+		where = r.Repository
+		if r.Number != 0 && r.Action != verify.Push {
 			where += fmt.Sprint("#", r.Number)
 		}
 	}

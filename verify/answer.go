@@ -43,7 +43,7 @@ func (s *Session) Answer(ctx context.Context, t Target, a Answer) ([]Receipt, er
 		return nil, exit.Failed.Errorf("no thread was selected").
 			Hint("run `gh safe threads` for the handles, then add --thread HANDLE, or --path, --line, --match, --author or --outdated")
 	}
-	if err := a.check(); err != nil {
+	if err := a.checkSelector(); err != nil {
 		return nil, err
 	}
 	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Found) (*job, error) {

@@ -70,11 +70,12 @@ func (x *index) formerlyOnLine(a Answer, t *github.Thread) []*github.Thread {
 
 // threadsFor returns the threads that a is for, or why there is no telling.
 func (x *index) threadsFor(a Answer) (threads []*github.Thread, done bool, refusal *exit.Error) {
-	if err := a.check(); err != nil {
+	if err := a.checkSelector(); err != nil {
 		return nil, false, exit.Refused.Errorf("%w", err)
 	}
 	matches := x.matching(a.Selector)
-	switch threads, done = x.candidates(a, matches); {
+	threads, done = x.candidates(a, matches)
+	switch {
 	case len(matches) == 0:
 		refusal = exit.Refused.Errorf("no %s of %s matches %s", a.wanted(), x.found, a.Selector)
 	case len(threads) == 0:
@@ -99,11 +100,12 @@ func (x *index) choose(answers []Answer) ([]choice, error) {
 	var choices []choice
 	var problems []problem
 	taken := map[*github.Thread]string{}
-	var missed *Answer
+	var missed *Answer // the last one that no thread fits
 	for _, a := range answers {
 		threads, done, err := x.threadsFor(a)
 		if err != nil {
-			if problems = append(problems, problem{a.Source, err}); len(threads) == 0 {
+			problems = append(problems, problem{a.Source, err})
+			if len(threads) == 0 {
 				missed = &a
 			}
 			continue

@@ -40,14 +40,15 @@ type delivery struct {
 
 	pace     pacer
 	patience time.Duration // for rate limits, since the last write that got through
-	outages  int
+	outages  int           // requests in a row that went unanswered
 }
 
 func (d *delivery) run(ctx context.Context) error {
 	// Ctrl-C starts no further write, but one in flight gets to finish.
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	defer stop()
 
 	d.patience = github.Patience
 	stopped := d.awaitEarlierRun(ctx)

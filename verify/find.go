@@ -32,6 +32,15 @@ type Found struct {
 // String returns OWNER/REPO#NUMBER.
 func (f *Found) String() string { return fmt.Sprintf("%s#%d", f.Repo.Repo, f.Number) }
 
+// target is Arg as a [Target].
+func (f *Found) target() Target {
+	t := Target{Arg: strconv.Itoa(f.Number)}
+	if f.Arg != t.Arg {
+		t.Repo = f.Repo.Host + "/" + f.Repo.FullName()
+	}
+	return t
+}
+
 // A finder captures what is at an address.
 type finder func(context.Context, *github.Client, address) (*Found, error)
 
@@ -59,11 +68,17 @@ func (s *Session) find(ctx context.Context, a address, find finder) (*Found, err
 		return nil, err
 	}
 	found, err := find(ctx, client, a)
-	ghRepo, ghDiffers := s.Checkout.GHDefault()
-	ghDiffers = ghDiffers && !s.Checkout.IsOrigin(ghRepo)
+	ghRepo, hasDefault := s.Checkout.GHDefault()
+	ghDiffers := hasDefault && !s.Checkout.IsOrigin(ghRepo)
+	inFork := func() bool {
+		if err == nil {
+			return found.Repo.IsFork
+		}
+		return github.IsNotFound(err) && isFork(ctx, client, a.repo)
+	}
 
-	if bare := !a.explicit && a.number != 0; bare && (err == nil && found.Repo.IsFork || github.IsNotFound(err) && isFork(ctx, client, a.repo)) {
-		// In a fork, gh reads a bare number as the parent's, and so do people.
+	// In a fork, gh reads a bare number as the parent's, and so do people.
+	if isBareNumber := !a.explicit && a.number != 0; isBareNumber && inFork() {
 		if ghDiffers {
 			return nil, exit.Refused.Errorf("#%d is ambiguous: origin is the fork %s, but gh reads it as %s#%[1]d", a.number, a.repo, ghRepo).
 				Hint("for the parent's, say: %d %s (writing there needs a person's grant)", a.number, s.repoFlag(ghRepo)).

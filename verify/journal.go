@@ -18,9 +18,9 @@ import (
 )
 
 // A journal is this machine's lock on one pull request, with a note of what
-// was lately sent to it. The lock keeps two copies from racing. The
-// note covers what a lock cannot: a run that ended before GitHub showed its
-// write. It holds digests, never text, and nothing in it matters for long.
+// was lately sent to it. The lock keeps two copies from racing. The note covers
+// what a lock cannot: a run that ended before GitHub showed its write.
+// It holds digests, never text, and nothing in it matters for long.
 type journal struct {
 	Updated time.Time
 	Sent    map[string]note // by [slot]

@@ -44,9 +44,9 @@ func (s *Session) remote(ctx context.Context, f *Found, g git.Runner) (git.Remot
 	// Git pushes to all of a remote's URLs, so a remote is made up that has one.
 	name := "gh-safe-" + strings.ToLower(rand.Text())
 	fetchURL := git.Setting{Key: "remote." + name + ".url", Value: urls[0]}
-	candidates := []git.Config{{fetchURL}}
-	if len(pushURLs) > 0 {
-		candidates = nil
+	var candidates []git.Config
+	if len(pushURLs) == 0 {
+		candidates = append(candidates, git.Config{fetchURL})
 	}
 	for _, url := range pushURLs {
 		candidates = append(candidates, git.Config{fetchURL, {Key: "remote." + name + ".pushurl", Value: url}})

@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gh-safe/internal/exit"
@@ -54,10 +53,7 @@ func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Reque
 		}
 		j := &job{}
 		head := review.Head(ctx, s.Checkout, f.Pull)
-		result = Requested{Target: Target{Arg: strconv.Itoa(f.Number), Repo: f.Repo.Host + "/" + f.Repo.FullName()}}
-		if f.Arg == result.Target.Arg {
-			result.Target.Repo = ""
-		}
+		result = Requested{Target: f.target()}
 		leave := func(reviewer github.Actor, url, reason string) {
 			j.writes = append(j.writes, f.alreadySo(RequestReview, reviewer.String(), url, reason))
 		}

@@ -38,8 +38,8 @@ func (sel Selector) String() string {
 	return strings.Join(flags, " ")
 }
 
-// check refuses what cannot describe a thread, before any request.
-func (sel Selector) check() error {
+// checkSelector refuses what cannot describe a thread, before any request.
+func (sel Selector) checkSelector() error {
 	switch {
 	case nodeid.Is(sel.Thread):
 		return noNodeIDs(sel.Thread).Hint("run `gh safe threads` and give the handle that it shows, or select with --path, --line or --match")
@@ -61,7 +61,7 @@ const (
 
 // Threads returns the pull request's threads in that state that sel describes.
 func (s *Session) Threads(ctx context.Context, t Target, sel Selector, state State) (*Found, []*github.Thread, error) {
-	if err := sel.check(); err != nil {
+	if err := sel.checkSelector(); err != nil {
 		return nil, nil, err
 	}
 	found, err := s.Find(ctx, t, github.ThreadsOnly)

@@ -16,13 +16,13 @@ type Remote struct {
 	Name string
 }
 
-// run runs a command that talks to the remote, again after each failure that
-// passes allows. Git's messages are read, so they must be in English.
-func (r Remote) run(ctx context.Context, passes func(error) bool, args ...string) (string, error) {
+// run runs a command that talks to the remote, and tries again after a failure
+// that retryable accepts. Git's messages are read, so they must be in English.
+func (r Remote) run(ctx context.Context, retryable func(error) bool, args ...string) (string, error) {
 	g := r.Git.WithEnv("GIT_TERMINAL_PROMPT=0", "LANGUAGE=en")
 	for pause := 250 * time.Millisecond; ; pause *= 2 {
 		out, err := g.Output(ctx, args...)
-		if err == nil || pause > time.Second || IsUnauthorized(err) || IsForbidden(err) || !passes(err) {
+		if err == nil || pause > time.Second || IsUnauthorized(err) || IsForbidden(err) || !retryable(err) {
 			return out, err
 		}
 		if err := clock.Sleep(ctx, pause); err != nil {
@@ -31,7 +31,10 @@ func (r Remote) run(ctx context.Context, passes func(error) bool, args ...string
 	}
 }
 
-func mayPass(err error) bool { return !IsUnknownObject(err) }
+func isRetryableRead(err error) bool { return !IsUnknownObject(err) }
+
+// isRetryablePush holds only where nothing was sent.
+func isRetryablePush(err error) bool { return IsUnreached(err) && !stoppedByHook(err) }
 
 // Tips returns the commits of those branches that exist. Unlike GitHub's API,
 // git's answer does not lag.
@@ -40,7 +43,7 @@ func (r Remote) Tips(ctx context.Context, branches ...string) (map[string]string
 	for _, branch := range branches {
 		args = append(args, "refs/heads/"+branch)
 	}
-	out, err := r.run(ctx, mayPass, args...)
+	out, err := r.run(ctx, isRetryableRead, args...)
 	tips := map[string]string{}
 	for line := range strings.SplitSeq(out, "\n") {
 		if commit, branch, ok := strings.Cut(line, "\trefs/heads/"); ok {
@@ -54,7 +57,7 @@ func (r Remote) Tips(ctx context.Context, branches ...string) (map[string]string
 // repository shallow, so it is for temporary ones.
 func (r Remote) Fetch(ctx context.Context, commit string, depth int) error {
 	// The ref tells the next fetch what need not be sent again.
-	_, err := r.run(ctx, mayPass, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--refmap=",
+	_, err := r.run(ctx, isRetryableRead, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--refmap=",
 		fmt.Sprint("--depth=", depth), "--", r.Name, commit+":refs/fetched/"+commit)
 	return err
 }
@@ -78,7 +81,7 @@ type PushReport struct {
 func (r Remote) Push(ctx context.Context, u Update) (PushReport, error) {
 	ref := "refs/heads/" + u.Branch
 	r.Git = r.Git.With(Setting{"remote." + r.Name + ".mirror", "false"})
-	out, err := r.run(ctx, func(err error) bool { return IsUnreached(err) && !stoppedByHook(err) }, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
+	out, err := r.run(ctx, isRetryablePush, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
 		"--force-with-lease="+ref+":"+u.From, "--", r.Name, u.To+":"+ref)
 	report := PushReport{Update: u}
 	if _, rest, ok := strings.Cut(out, u.To+":"+ref+"\t"); ok {

@@ -67,7 +67,9 @@ func (c *Client) Mutate(ctx context.Context, mutations ...Mutation) []Result {
 	}
 	results := make([]Result, len(mutations))
 	for i, m := range mutations {
-		if results[i].Err = err; err == nil {
+		if err != nil {
+			results[i] = Result{Err: err}
+		} else {
 			results[i] = c.result(e, alias(i), m.field)
 		}
 	}

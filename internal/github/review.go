@@ -108,8 +108,9 @@ func (p *Pull) RequestReviews(reviewers ...Actor) Mutation {
 		Slugs  []string `json:"team_reviewers,omitempty"`
 	}
 	for _, r := range reviewers {
-		switch _, slug, _ := strings.Cut(r.Login, "/"); {
+		switch {
 		case r.IsTeam():
+			_, slug, _ := strings.Cut(r.Login, "/")
 			input.Teams, rest.Slugs = append(input.Teams, r.Login), append(rest.Slugs, slug)
 		case r.Bot:
 			input.Bots, rest.Logins = append(input.Bots, r.Login+"[bot]"), append(rest.Logins, r.Login+"[bot]")

@@ -78,6 +78,7 @@ func chooseBase(ctx context.Context, checkout *origin.Checkout, place location, 
 		"rev-list", "--ignore-missing", "--boundary", "--stdin", "HEAD", "--not", "--remotes=origin", "--remotes=pull", "--"); err != nil {
 		return "", err
 	}
+	// The boundary is where our own commits meet origin's.
 	candidates := []string{"HEAD"}
 	for line := range strings.Lines(ours.String()) {
 		if commit, isBoundary := strings.CutPrefix(strings.TrimSpace(line), "-"); isBoundary {
@@ -85,7 +86,7 @@ func chooseBase(ctx context.Context, checkout *origin.Checkout, place location, 
 		}
 	}
 	if ours.Len() == 0 {
-		candidates = append(candidates, "HEAD")
+		candidates = append(candidates, "HEAD") // origin has HEAD itself
 	}
 	commit, err := g.Output(ctx, append([]string{"merge-base"}, candidates...)...)
 	if err != nil {

@@ -74,12 +74,15 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	if err != nil {
 		return nil, err
 	}
-	kept := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool {
-		if leftOut(e.path) && !isOwn(e.path) {
+	var kept []edit
+	for _, e := range edits {
+		switch {
+		case !leftOut(e.path):
+			kept = append(kept, e)
+		case !isOwn(e.path):
 			c.Excluded++
 		}
-		return leftOut(e.path)
-	})
+	}
 	if len(kept) == 0 {
 		return c, nil
 	}

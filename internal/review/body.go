@@ -119,7 +119,8 @@ func Notes(body string) string {
 		case fileTable().MatchString(title):
 			skipRun("|")
 		case knownFormat && recapTitle().MatchString(title):
-			if skip(recapOpening().MatchString); skip(changesTitle().MatchString) {
+			skip(recapOpening().MatchString)
+			if skip(changesTitle().MatchString) {
 				skipRun("- ")
 			}
 		case !boilerplate().MatchString(title):

@@ -89,7 +89,8 @@ func summarize(r github.Review) Summary {
 		s.Text = Plain(r.Body)
 		s.FilesReviewed, s.FilesChanged, _ = Coverage(r.Body)
 	}
-	if s.Notes = s.Text; r.Author.Is(github.Copilot) {
+	s.Notes = s.Text
+	if r.Author.Is(github.Copilot) {
 		s.Notes = Notes(r.Body)
 	}
 	if declineIn(r) != nil {

@@ -142,7 +142,8 @@ func (w *Wait) reread(ctx context.Context) error {
 // judge returns the reviews that cover the head, and notes who is missing.
 func (w *Wait) judge(ctx context.Context) (reviews []github.Review, err error) {
 	p := w.subject.Pull
-	if w.head = w.Head; w.head == "" {
+	w.head = w.Head
+	if w.head == "" {
 		w.head = Head(ctx, w.Checkout, p)
 	}
 	fresh := *p

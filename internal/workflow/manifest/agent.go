@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -115,7 +116,8 @@ func (a *Agent) readTrigger(s *section) {
 	}
 
 	s.only(unknown || a.Trigger == Schedule, "trigger: schedule", "cron")
-	if a.Cron = s.text("cron", cronForm); a.Trigger == Schedule {
+	a.Cron = s.text("cron", cronForm)
+	if a.Trigger == Schedule {
 		s.require("cron")
 	}
 
@@ -131,7 +133,8 @@ func (a *Agent) readEngine(s *section) {
 	a.Engine = choose(s, "engine", Engines)
 
 	s.only(a.Engine == "" || a.Engine == Command, "engine: command", "command")
-	if a.Command = s.text("command", scriptForm); a.Engine == Command {
+	a.Command = s.text("command", scriptForm)
+	if a.Engine == Command {
 		s.require("command")
 	}
 
@@ -182,5 +185,5 @@ func (a *Agent) readOutput(s *section) {
 	a.Exclude = s.list("exclude", globForm)
 
 	s.only(a.Output != Patch && !a.OnPullRequest(), "output: report, with trigger: schedule or manual", "issue")
-	a.Issue = s.number("issue", 1<<31-1)
+	a.Issue = s.number("issue", math.MaxInt32)
 }
