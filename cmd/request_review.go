@@ -33,7 +33,7 @@ func newRequestReviewCmd(a *app) *cobra.Command {
 			--json as well, only the receipts are printed.`) + pullHelp,
 		Example: examples(`
 			$ gh safe request-review --wait
-			$ gh safe request-review 7 --reviewer octocat,@copilot`),
+			$ gh safe request-review 7 --reviewer LOGIN,@copilot`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return runRequestReview(cmd.Context(), a, &opts, args) },
 	}

@@ -35,7 +35,7 @@ func newWaitCmd(a *app) *cobra.Command {
 			five minutes.`) + pullHelp,
 		Example: examples(`
 			$ gh safe wait
-			$ gh safe wait 7 --reviewer octocat --timeout 2h --interval 1m`),
+			$ gh safe wait 7 --reviewer LOGIN --timeout 2h --interval 1m`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return runWait(cmd.Context(), a, &opts, args) },
 	}

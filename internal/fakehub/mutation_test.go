@@ -94,16 +94,16 @@ func TestRequestReviews(t *testing.T) {
 		t.Helper()
 		f.expect(requestMutation, input(vars{"pullRequestId": f.pull.ID, key: []string{login}, "union": union}), texts...)
 	}
-	request("userLogins", "alice", true)
+	request("userLogins", "contributor", true)
 	request("teamSlugs", "acme/core", true)
-	f.expectRequested("alice", "acme/core")
+	f.expectRequested("contributor", "acme/core")
 	request("botLogins", fakehub.Copilot, false)
 	f.expectRequested(fakehub.Copilot)
 
 	request("botLogins", "copilot-pull-request-reviewer", true, "errors", "NOT_FOUND")
 	request("userLogins", fakehub.Maintainer, true, "errors", "pull request author")
 	f.Edit(func() { f.IgnoreRequests = true })
-	request("userLogins", "bob", true)
+	request("userLogins", "passer-by", true)
 	f.expectRequested(fakehub.Copilot)
 }
 
@@ -121,14 +121,14 @@ func TestRequestCopilot(t *testing.T) {
 func TestREST(t *testing.T) {
 	f := newFixture(t)
 	const reviewers = "/api/v3/repos/acme/widgets/pulls/7/requested_reviewers"
-	f.holds(f.send(http.MethodPost, reviewers, vars{"reviewers": []string{"alice"}, "team_reviewers": []string{"core"}}),
-		`'requested_reviewers':[{'login':'alice'}],'requested_teams':[{'slug':'core'}]`)
+	f.holds(f.send(http.MethodPost, reviewers, vars{"reviewers": []string{"contributor"}, "team_reviewers": []string{"core"}}),
+		`'requested_reviewers':[{'login':'contributor'}],'requested_teams':[{'slug':'core'}]`)
 	f.holds(f.send(http.MethodPost, reviewers, vars{"reviewers": []string{"copilot-pull-request-reviewer"}}), `'status':'422'`)
-	f.expectRequested("alice", "acme/core")
+	f.expectRequested("contributor", "acme/core")
 
-	f.repo.SetRole("Alice", "triage")
-	f.holds(f.send(http.MethodGet, "/repos/acme/widgets/collaborators/alice/permission", nil), `'permission':'read','role_name':'triage'`)
-	f.holds(f.send(http.MethodGet, "/repos/acme/nothing/collaborators/alice/permission", nil), `'status':'404'`)
+	f.repo.SetRole("Contributor", "triage")
+	f.holds(f.send(http.MethodGet, "/repos/acme/widgets/collaborators/contributor/permission", nil), `'permission':'read','role_name':'triage'`)
+	f.holds(f.send(http.MethodGet, "/repos/acme/nothing/collaborators/contributor/permission", nil), `'status':'404'`)
 }
 
 func TestCreateAndUpdatePull(t *testing.T) {
