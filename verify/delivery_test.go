@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -75,6 +76,9 @@ func TestAnAcceptedReplyIsNotRepeatedHoweverReadsLag(t *testing.T) {
 }
 
 func TestARunKilledWithItsRequestInFlightIsNotRepeated(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it copies a locked file, which Windows forbids")
+	}
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")
 		f.hub.Edit(func() { f.hub.Lag = 8 * time.Second })

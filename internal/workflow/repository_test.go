@@ -58,11 +58,10 @@ type repository struct {
 
 func newRepository(t *testing.T) *repository {
 	t.Helper()
-	for _, tool := range []string{"bash", "sha256sum"} {
-		if _, err := exec.LookPath(tool); err != nil || runtime.GOOS == "windows" {
-			t.Skip("the workflows' scripts need a POSIX system with", tool)
-		}
+	if runtime.GOOS != "linux" {
+		t.Skip("the workflows' scripts are for Linux runners")
 	}
+	world.Need(t, "bash", "sha256sum")
 	t.Parallel()
 	r := &repository{t: t, tools: t.TempDir(), before: map[string]func(){}, secrets: object{
 		"ANTHROPIC_API_KEY": modelKey, "OPENAI_API_KEY": modelKey, "COPILOT_GITHUB_TOKEN": modelKey, "TRACKER": modelKey,
