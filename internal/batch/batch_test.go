@@ -32,7 +32,7 @@ func TestProblems(t *testing.T) {
 		"\n{'line':1}\n{\"line\":1,\"x\":1}":                     "line 2: bad JSON: invalid character '\\'' looking for beginning of object key string\nentry 2 (line 3)",
 		"{\"line\":1,\n\"body\":\"a\nb\"}":                       `line 2: bad JSON`,
 		`{"line":1,"body":"` + strings.Repeat("é", 65537) + `"}`: `65537 characters`,
-		" \n":                           `the batch is empty`,
+		"\n \n":                         `the batch is empty`,
 		"[]":                            `the batch is empty`,
 		strings.Repeat("{}\n", 100_000): `more than 5000 entries`,
 	} {

@@ -131,12 +131,12 @@ func BenchmarkWorkflows(b *testing.B) {
 		for _, command := range []string{"generate", "check"} {
 			b.Run(fmt.Sprintf("%s/%d", command, agents), func(b *testing.B) {
 				u, _ := reviewed(b, 0)
-				manifest := "version: 1\nagents:\n"
+				manifest := []byte("version: 1\nagents:\n")
 				for i := range agents {
-					manifest += fmt.Sprintf("  agent%d: {trigger: manual, engine: claude, output: patch, prompt: Tidy up.}\n", i)
+					manifest = fmt.Appendf(manifest, "  agent%d: {trigger: manual, engine: claude, output: patch, prompt: Tidy up.}\n", i)
 				}
 				check(b, os.MkdirAll(filepath.Join(u.Checkout, ".github"), 0o700))
-				check(b, os.WriteFile(filepath.Join(u.Checkout, ".github", "gh-safe.yml"), []byte(manifest), 0o600))
+				check(b, os.WriteFile(filepath.Join(u.Checkout, ".github", "gh-safe.yml"), manifest, 0o600))
 				u.run("gh", "safe", "workflow", "generate")
 				var times samples
 				for range 7 {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -77,7 +78,7 @@ func newInstalledUser(tb testing.TB) *user {
 
 func (u *user) in(dir string, env ...string) *user {
 	moved := *u
-	moved.dir, moved.env = cmp.Or(dir, u.dir), append(u.env[:len(u.env):len(u.env)], env...)
+	moved.dir, moved.env = cmp.Or(dir, u.dir), slices.Concat(u.env, env)
 	return &moved
 }
 
