@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -64,7 +63,7 @@ func TestLocalSettingsAreAtTheRepositoryRoot(t *testing.T) {
 		"project/.claude/settings.local.json":     sandboxOn,
 		"project/sub/.claude/settings.local.json": sandboxOff,
 	})
-	g := git.Runner{Dir: m.Dir, Env: []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}}
+	g := git.Runner{Dir: m.Dir, Env: []string{"GIT_CONFIG_GLOBAL=" + git.NoFile}}
 	for _, args := range []string{"init", "-c user.name=a -c user.email=a@example.com commit --allow-empty -m a", "worktree add ../linked"} {
 		if _, err := g.Output(t.Context(), strings.Fields(args)...); err != nil {
 			t.Fatal(err)

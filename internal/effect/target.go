@@ -3,9 +3,7 @@ package effect
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
@@ -13,6 +11,8 @@ import (
 	"gh-safe/internal/git"
 	"gh-safe/internal/shell"
 	"gh-safe/origin"
+
+	"gh-safe/internal/text"
 )
 
 // getenv returns a variable as the program sees it. The agent started both its
@@ -150,7 +150,7 @@ func (a *Analysis) ghTargets(c *shell.Command, scope scope, line argv.Line) []Ta
 
 // urlVariable tells an unknown URL, which names its own repository, from an
 // unknown number, which does not.
-var urlVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\$\{?\w*(url|link)|\.(html_)?url\b`) })
+var urlVariable = text.Pattern(`(?i)\$\{?\w*(url|link)|\.(html_)?url\b`)
 
 // ofUser returns the target of a bare name, which gh takes for the user's own.
 func ofUser(name, host string) []Target {

@@ -5,11 +5,9 @@ package guard
 
 import (
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cli/go-gh/v2/pkg/config"
 
@@ -18,23 +16,19 @@ import (
 	"gh-safe/origin"
 )
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
 	// Files from which a later shell or agent takes its environment.
-	environmentFile = pattern(`(?i)/(\.(bash|zsh)rc|\.(bash_|z)?profile|\.zshenv|\.envrc|\.env|[^/]*\.fish|[^/]*profile\.ps1|etc/environment|` +
+	environmentFile = text.Pattern(`(?i)/(\.(bash|zsh)rc|\.(bash_|z)?profile|\.zshenv|\.envrc|\.env|[^/]*\.fish|[^/]*profile\.ps1|etc/environment|` +
 		`\.(claude|gemini)/settings(\.local)?\.json|\.codex/config\.toml)$`)
-	setsVariable = pattern(`(?m)^[^#\n]*` + origin.GrantVariable + `"?([\s\x{FFFF}]*[=:]| )\s*["']?[\w$\x{FFFF}]`)
+	setsVariable = text.Pattern(`(?m)^[^#\n]*` + origin.GrantVariable + `"?([\s\x{FFFF}]*[=:]| )\s*["']?[\w$\x{FFFF}]`)
 
-	gitConfigFile = pattern(`/(\.gitconfig|\.?git/config)$`)
-	setsOrigin    = pattern(`\[remote "origin"\]`)
+	gitConfigFile = text.Pattern(`/(\.gitconfig|\.?git/config)$`)
+	setsOrigin    = text.Pattern(`\[remote "origin"\]`)
 
-	agentFile     = pattern(`/(\.(claude|gemini)/settings(\.local)?\.json|\.(codex|cursor)/hooks\.json|\.github/hooks/[^/]*\.json)$`)
-	disablesHooks = pattern(`disableAllHooks\W*true`)
+	agentFile     = text.Pattern(`/(\.(claude|gemini)/settings(\.local)?\.json|\.(codex|cursor)/hooks\.json|\.github/hooks/[^/]*\.json)$`)
+	disablesHooks = text.Pattern(`disableAllHooks\W*true`)
 	// What a jq program or an editor's script holds when it takes the hook out.
-	dropsHook = pattern(`(?i)gh-safe|\bguard\b|del\(\W*hooks(\W+(PreToolUse|BeforeTool))?(\[\d*\])?\W*\)|` +
+	dropsHook = text.Pattern(`(?i)gh-safe|\bguard\b|del\(\W*hooks(\W+(PreToolUse|BeforeTool))?(\[\d*\])?\W*\)|` +
 		`hooks(\W+(PreToolUse|BeforeTool))?\W*=\W?(\{\}|\[\]|null)|/\W*(hooks|PreToolUse|BeforeTool)\W*/`)
 )
 
@@ -106,7 +100,7 @@ func replacesRepository(path, script string) bool {
 	return match != nil && slices.ContainsFunc(match[1:], func(part string) bool { return strings.Count(script, part) == 1 })
 }
 
-var originURL = pattern(`\[remote "origin"\][^\[]*?url\s*=.*[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?\s`)
+var originURL = text.Pattern(`\[remote "origin"\][^\[]*?url\s*=.*[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?\s`)
 
 // ExtensionPath returns where gh keeps gh safe's program.
 func ExtensionPath() string {

@@ -7,13 +7,14 @@ package shell
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"gh-safe/internal/argv"
+
+	"gh-safe/internal/text"
 )
 
 // longestFiltered is far more than a list that is typed.
@@ -105,7 +106,7 @@ func (r *runner) tr(c *Command) {
 	})
 }
 
-var printsField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{ *print \$([1-9]) *\}$`) })
+var printsField = text.Pattern(`^\{ *print \$([1-9]) *\}$`)
 
 func (r *runner) awk(c *Command) {
 	line := argv.Syntax("F=").Parse(c.Args)

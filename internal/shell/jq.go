@@ -3,16 +3,16 @@ package shell
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"gh-safe/internal/argv"
+
+	"gh-safe/internal/text"
 )
 
-var jqPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\.([A-Za-z_]\w*)?(\[\d*\])*( *\| *)?)+$`) })
+var jqPath = text.Pattern(`^(\.([A-Za-z_]\w*)?(\[\d*\])*( *\| *)?)+$`)
 
 // jq follows a program that is only a path, such as .[].id, and outlines others.
 func (r *runner) jq(c *Command) {
