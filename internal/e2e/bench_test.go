@@ -126,6 +126,38 @@ func BenchmarkCommands(b *testing.B) {
 	}
 }
 
+// BenchmarkOthers times the remaining commands, at a usual size and at ten
+// times that. Before each run, a script sets the scene for the size in $N.
+func BenchmarkOthers(b *testing.B) {
+	const (
+		settings = `mkdir -p ~/.claude && echo "{\"permissions\": {\"allow\": [$(seq -s, -f '"Bash(x%g)"' $((N * 100)))]}}" >~/.claude/settings.json`
+		event    = `echo '{"action": "created", "repository": {"full_name": "acme/widgets"}, "issue": {"number": 7, "pull_request": {"url": ""}},
+			"comment": {"user": {"login": "maintainer"}, "body": "@claude '"$(seq -s' ' $((N * 1000)))"'"}}' >../event.json`
+	)
+	for _, c := range []struct{ name, scene, command string }{
+		{"resolve", "gh safe unresolve --path f0.go", "resolve --path f0.go"},
+		{"unresolve", "gh safe resolve --path f0.go", "unresolve --path f0.go"},
+		{"push", "for i in $(seq $((N * 3))); do echo $i >>log && git add log && git commit -qm more; done", "push"},
+		{"gate", event, "gate --event ../event.json"},
+		{"install", settings, "guard install --agent claude"},
+		{"doctor", settings + " && gh safe guard install --agent claude", "guard doctor"},
+		{"uninstall", settings + " && gh safe guard install --agent claude", "guard uninstall"},
+		{"selftest", "true", "guard selftest"},
+	} {
+		for _, size := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/%d", c.name, size), func(b *testing.B) {
+				u, _ := reviewed(b, 20*size)
+				var times samples
+				for range 7 {
+					u.in("", fmt.Sprint("N=", size)).run("sh", "-c", c.scene)
+					times.time(func() { u.run(append([]string{"gh", "safe"}, strings.Fields(c.command)...)...) })
+				}
+				b.ReportMetric(times.median(), "ms")
+			})
+		}
+	}
+}
+
 func BenchmarkWorkflows(b *testing.B) {
 	for _, agents := range []int{3, 30} {
 		for _, command := range []string{"generate", "check"} {
