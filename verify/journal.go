@@ -110,8 +110,10 @@ func slot(w *write) string {
 	return fmt.Sprint(w.post != nil, " ", cmp.Or(w.Thread, w.Subject))
 }
 
+func digestOf(w *write) string { return digest(fmt.Sprintln(w.Action, w.Body)) }
+
 func newNote(w *write, lasts time.Duration) note {
-	n := note{Digest: digest(fmt.Sprintln(w.Action, w.Body)), URL: w.URL, Until: time.Now().Add(lasts)}
+	n := note{Digest: digestOf(w), URL: w.URL, Until: time.Now().Add(lasts)}
 	if w.post != nil && w.post.again && !w.Done() {
 		n.Repeats = cmp.Or(w.post.latestCopy(), "none")
 	}
@@ -122,7 +124,7 @@ func newNote(w *write, lasts time.Duration) note {
 // unfinished run of the same kind counts.
 func (j *journal) noteOf(w *write) (note, bool) {
 	sent := j.Sent[slot(w)]
-	return sent, sent.Digest == newNote(w, 0).Digest && (w.post == nil || !w.post.again || sent.Repeats != "")
+	return sent, sent.Digest == digestOf(w) && (w.post == nil || !w.post.again || sent.Repeats != "")
 }
 
 // expects returns until when an earlier run's sending of w may still show up.
