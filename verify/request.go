@@ -84,14 +84,7 @@ func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Reque
 func (j *job) ask(f *Found, reviewers []github.Actor) {
 	asks := map[*write][]github.Actor{}
 	add := func(mutation github.Mutation, reviewers ...github.Actor) {
-		names := make([]string, len(reviewers))
-		for i, reviewer := range reviewers {
-			names[i] = reviewer.String()
-			if reviewer.Bot && !reviewer.Is(github.Copilot) {
-				names[i] += "[bot]"
-			}
-		}
-		w := f.newWrite(RequestReview, strings.Join(names, ","), mutation)
+		w := f.newWrite(RequestReview, github.JoinActors(reviewers), mutation)
 		j.writes, asks[w] = append(j.writes, w), reviewers
 	}
 	if others := filter(reviewers, func(a github.Actor) bool { return !a.Is(github.Copilot) }); len(others) > 0 {

@@ -26,7 +26,20 @@ func (a Actor) Is(other Actor) bool { return strings.EqualFold(a.Login, other.Lo
 // IsTeam reports whether a is a team.
 func (a Actor) IsTeam() bool { return strings.Contains(a.Login, "/") }
 
-// String returns the name to show. [ParseActor] takes it back.
+// JoinActors names actors as --reviewer takes them. A bot keeps its [bot],
+// without which the name is a user's.
+func JoinActors(actors []Actor) string {
+	names := make([]string, len(actors))
+	for i, a := range actors {
+		names[i] = a.String()
+		if a.Bot && !a.Is(Copilot) {
+			names[i] += "[bot]"
+		}
+	}
+	return strings.Join(names, ",")
+}
+
+// String returns the name to show.
 func (a Actor) String() string {
 	switch {
 	case a.Login == "":

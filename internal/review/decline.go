@@ -41,5 +41,5 @@ func (d *Decline) err(reviewer github.Actor, arg string) error {
 	if lastingCause().MatchString(d.Text) {
 		return err.Hint("asking again will not help; remove the cause, or ask a person: gh safe request-review %s --reviewer LOGIN", arg)
 	}
-	return err.Hint("asking again may help: gh safe request-review %s --reviewer %s --wait", arg, reviewer)
+	return err.Hint("asking again may help: gh safe request-review %s --reviewer %s --wait", arg, text.Quote(github.JoinActors([]github.Actor{reviewer})))
 }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/internal/text"
 	"gh-safe/origin"
 )
 
@@ -203,19 +203,13 @@ func (w *Wait) timedOut(format string, args ...any) error {
 	case w.subject.Pull == nil:
 		return err.Hint("run the command again")
 	case w.asked:
-		return err.Hint("the request stands; to go on waiting: gh safe wait %s --reviewer %s", w.subject.Arg, w.awaited())
+		return err.Hint("the request stands; to go on waiting: gh safe wait %s --reviewer %s", w.subject.Arg, text.Quote(w.awaited()))
 	}
-	return err.Hint("ask with: gh safe request-review %s --reviewer %s --wait", w.subject.Arg, w.awaited())
+	return err.Hint("ask with: gh safe request-review %s --reviewer %s --wait", w.subject.Arg, text.Quote(w.awaited()))
 }
 
 // awaited names the missing reviewers as --reviewer takes them.
-func (w *Wait) awaited() string {
-	names := make([]string, len(w.missing))
-	for i, reviewer := range w.missing {
-		names[i] = reviewer.String()
-	}
-	return strings.Join(names, ",")
-}
+func (w *Wait) awaited() string { return github.JoinActors(w.missing) }
 
 // SaidBy returns the URLs of all that reviewer has said, for [Wait.Stale].
 func SaidBy(p *github.Pull, reviewer github.Actor) []string {
