@@ -18,8 +18,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"gh-safe/internal/fakehub"
-	"gh-safe/internal/fakehub/world"
+	"gh-safe/internal/testing/fakehub"
+	"gh-safe/internal/testing/fakehub/world"
 	"gh-safe/internal/ui"
 )
 
@@ -154,7 +154,7 @@ func TestTheRunbookRuns(t *testing.T) {
 		t.Skip("needs a POSIX shell")
 	}
 	runbook := readFile(t, "../docs/runbook.md")
-	if !strings.Contains(runbook, readFile(t, "../internal/install/instructions.md")) {
+	if !strings.Contains(runbook, readFile(t, "../internal/guard/install/instructions.md")) {
 		t.Error("the block to paste is not the one that guard install writes")
 	}
 

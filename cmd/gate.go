@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/gate"
 	"gh-safe/internal/github"
+	"gh-safe/internal/lanes/gate"
 	"gh-safe/origin"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/agent"
-	"gh-safe/internal/install"
+	"gh-safe/internal/guard/agent"
+	"gh-safe/internal/guard/install"
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
 )

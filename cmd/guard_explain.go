@@ -9,10 +9,10 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/agent"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/guard"
-	"gh-safe/internal/shell"
+	"gh-safe/internal/guard/agent"
+	"gh-safe/internal/guard/shell"
 	"gh-safe/internal/text"
 )
 

@@ -4,8 +4,8 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/agent"
 	"gh-safe/internal/guard"
+	"gh-safe/internal/guard/agent"
 )
 
 type guardHookOptions struct {

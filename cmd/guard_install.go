@@ -8,10 +8,10 @@ import (
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/agent"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/guard"
-	"gh-safe/internal/install"
+	"gh-safe/internal/guard/agent"
+	"gh-safe/internal/guard/install"
 	"gh-safe/internal/ui"
 	"gh-safe/internal/version"
 )

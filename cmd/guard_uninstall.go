@@ -6,8 +6,8 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/agent"
-	"gh-safe/internal/install"
+	"gh-safe/internal/guard/agent"
+	"gh-safe/internal/guard/install"
 )
 
 type guardUninstallOptions struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/patch"
+	"gh-safe/internal/lanes/patch"
 	"gh-safe/verify"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"gh-safe/internal/fakehub/world"
+	"gh-safe/internal/testing/fakehub/world"
 )
 
 // BenchmarkPatch times the two commands on a repository of 50,000 files, in turn

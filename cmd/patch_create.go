@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/patch"
+	"gh-safe/internal/lanes/patch"
 	"gh-safe/internal/secret"
 	"gh-safe/internal/text"
 	"gh-safe/origin"

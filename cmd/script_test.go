@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"gh-safe/cmd"
-	"gh-safe/internal/fakehub/scenario"
+	"gh-safe/internal/testing/fakehub/scenario"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare output with")

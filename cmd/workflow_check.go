@@ -7,10 +7,10 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/lanes/check"
+	"gh-safe/internal/lanes/workflow"
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
-	"gh-safe/internal/workflow"
-	"gh-safe/internal/workflow/audit"
 )
 
 func newWorkflowCheckCmd(a *app) *cobra.Command {
@@ -47,7 +47,7 @@ func runWorkflowCheck(ctx context.Context, s *ui.IO, paths []string) error {
 			return err
 		}
 	}
-	report := audit.Paths(paths...)
+	report := check.Paths(paths...)
 	for _, finding := range report.Excused {
 		fmt.Fprintf(s.Out, "%s %s\n", s.Yellow("excused"),
 			text.Printable(fmt.Sprintf("%s: job %s: %s", finding.Place, finding.Job, finding.Excuse.Reason)))

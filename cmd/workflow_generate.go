@@ -8,10 +8,10 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/lanes/manifest"
+	"gh-safe/internal/lanes/workflow"
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
-	"gh-safe/internal/workflow"
-	"gh-safe/internal/workflow/manifest"
 )
 
 func newWorkflowGenerateCmd(a *app) *cobra.Command {

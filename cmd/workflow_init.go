@@ -9,9 +9,9 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/lanes/manifest"
+	"gh-safe/internal/lanes/workflow"
 	"gh-safe/internal/ui"
-	"gh-safe/internal/workflow"
-	"gh-safe/internal/workflow/manifest"
 )
 
 func newWorkflowInitCmd(a *app) *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
-	"gh-safe/internal/workflow/lane"
+	"gh-safe/internal/lanes/step"
 	"gh-safe/origin"
 )
 
@@ -31,9 +31,9 @@ func newWorkflowStepCmd(a *app) *cobra.Command {
 }
 
 // inJob adapts the run function of a step.
-func inJob(run func(context.Context, lane.Job, []string) error) func(*cobra.Command, []string) error {
+func inJob(run func(context.Context, step.Job, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		job, err := lane.CurrentJob()
+		job, err := step.CurrentJob()
 		if err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func inJob(run func(context.Context, lane.Job, []string) error) func(*cobra.Comm
 }
 
 // relay passes on how a command ended, and returns its failure.
-func relay(job lane.Job, args []string, stdout []byte, failure error) error {
+func relay(job step.Job, args []string, stdout []byte, failure error) error {
 	result := job.Result(args, stdout, failure)
 	if result.Replay != "" {
 		hinted, ok := errors.AsType[*exit.Error](failure)
@@ -68,10 +68,10 @@ func newStepPrepareCmd(a *app) *cobra.Command {
 			Sets the output "ready", except on the pull request that first adds the agent.`),
 		Example: examples(`$ gh safe workflow step prepare docs --mode write --pr "$PR"`),
 		Args:    withUsage(cobra.ExactArgs(1)),
-		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
-			err := runStepPrepare(ctx, a, job, lane.Task{Agent: args[0], Write: mode == "write"}, pull)
+		RunE: inJob(func(ctx context.Context, job step.Job, args []string) error {
+			err := runStepPrepare(ctx, a, job, step.Task{Agent: args[0], Write: mode == "write"}, pull)
 			switch {
-			case errors.Is(err, lane.ErrNotMerged):
+			case errors.Is(err, step.ErrNotMerged):
 				a.io.Notice(err.Error())
 				return nil
 			case err != nil:
@@ -85,12 +85,12 @@ func newStepPrepareCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func runStepPrepare(ctx context.Context, a *app, job lane.Job, task lane.Task, pull int) error {
+func runStepPrepare(ctx context.Context, a *app, job step.Job, task step.Task, pull int) error {
 	checkout, err := origin.Open(ctx, "")
 	if err != nil {
 		return err
 	}
-	if task.Branches, err = lane.FindBranches(ctx, checkout, pull, github.Options{Notify: a.io.Notice}); err != nil {
+	if task.Branches, err = step.FindBranches(ctx, checkout, pull, github.Options{Notify: a.io.Notice}); err != nil {
 		return err
 	}
 	return job.Prepare(ctx, checkout.Git, task)
@@ -107,7 +107,7 @@ func newStepAgentCmd(a *app) *cobra.Command {
 			and exit 3. Its standard error goes to the log, without the lines that hold one.`),
 		Example: examples(`$ gh safe workflow step agent --secret ANTHROPIC_API_KEY -- claude --print`),
 		Args:    withUsage(cobra.MinimumNArgs(1)),
-		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
+		RunE: inJob(func(ctx context.Context, job step.Job, args []string) error {
 			return relay(job, nil, nil, summarize(job.RunAgent(ctx, args, secrets, a.io.Err)))
 		}),
 	}
@@ -126,7 +126,7 @@ func newStepRelayCmd(a *app) *cobra.Command {
 			downloads the run's patch and replays it.`),
 		Example: examples(`$ gh safe workflow step relay gate --trigger @claude`),
 		Args:    withUsage(cobra.MinimumNArgs(1)),
-		RunE: inJob(func(ctx context.Context, job lane.Job, args []string) error {
+		RunE: inJob(func(ctx context.Context, job step.Job, args []string) error {
 			var stdout bytes.Buffer
 			streams := *a.io
 			streams.Out = io.MultiWriter(a.io.Out, &stdout)
@@ -150,8 +150,8 @@ func newStepAnswerCmd(a *app) *cobra.Command {
 			nothing.`),
 		Example: examples(`$ gh safe workflow step answer docs report.md > answer.md`),
 		Args:    withUsage(cobra.ExactArgs(2)),
-		RunE: inJob(func(_ context.Context, job lane.Job, args []string) error {
-			needs, err := lane.ParseNeeds(os.Getenv("NEEDS"))
+		RunE: inJob(func(_ context.Context, job step.Job, args []string) error {
+			needs, err := step.ParseNeeds(os.Getenv("NEEDS"))
 			if err != nil {
 				return err
 			}

@@ -9,7 +9,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
-	"gh-safe/internal/patch"
+	"gh-safe/internal/lanes/patch"
 	"gh-safe/internal/secret"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/fakehub"
+	"gh-safe/internal/testing/fakehub"
 	"gh-safe/verify"
 )
 

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"gh-safe/internal/fakehub"
-	"gh-safe/internal/fakehub/world"
-	"gh-safe/internal/patch"
+	"gh-safe/internal/lanes/patch"
+	"gh-safe/internal/testing/fakehub"
+	"gh-safe/internal/testing/fakehub/world"
 	"gh-safe/origin"
 	"gh-safe/verify"
 )

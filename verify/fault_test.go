@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/fakehub"
 	"gh-safe/internal/github"
+	"gh-safe/internal/testing/fakehub"
 	"gh-safe/verify"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing/synctest"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/fakehub"
 	"gh-safe/internal/git"
+	"gh-safe/internal/testing/fakehub"
 	"gh-safe/origin"
 	"gh-safe/verify"
 )

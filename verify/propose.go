@@ -13,7 +13,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
-	"gh-safe/internal/patch"
+	"gh-safe/internal/lanes/patch"
 )
 
 const otherNameHint = "give the patch another branch with --name"

@@ -1,6 +1,6 @@
 package guard
 
-import "gh-safe/internal/effect"
+import "gh-safe/internal/guard/effect"
 
 // The sandbox masks files with device nodes, which git cannot index.
 func blanketAdd() rule {

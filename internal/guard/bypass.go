@@ -1,6 +1,6 @@
 package guard
 
-import "gh-safe/internal/effect"
+import "gh-safe/internal/guard/effect"
 
 // Protections and hooks are a person's decision, which an agent does not lift.
 func bypass() rule {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 
-	"gh-safe/internal/effect"
 	"gh-safe/internal/exit"
+	"gh-safe/internal/guard/effect"
 	"gh-safe/origin"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"gh-safe/internal/shell"
+	"gh-safe/internal/guard/shell"
 	"gh-safe/internal/text"
 )
 

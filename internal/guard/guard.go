@@ -14,8 +14,8 @@ import (
 	"slices"
 	"sync"
 
-	"gh-safe/internal/effect"
-	"gh-safe/internal/powershell"
+	"gh-safe/internal/guard/effect"
+	"gh-safe/internal/guard/powershell"
 )
 
 // A Rule is one kind of mistake.

@@ -1,6 +1,6 @@
 package guard
 
-import "gh-safe/internal/effect"
+import "gh-safe/internal/guard/effect"
 
 // Node ids are global, so a made-up one can name something of a stranger's.
 func literalID() rule {

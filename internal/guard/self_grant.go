@@ -3,7 +3,7 @@ package guard
 import (
 	"strings"
 
-	"gh-safe/internal/effect"
+	"gh-safe/internal/guard/effect"
 	"gh-safe/origin"
 )
 

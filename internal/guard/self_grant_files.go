@@ -11,7 +11,7 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/config"
 
-	"gh-safe/internal/shell"
+	"gh-safe/internal/guard/shell"
 	"gh-safe/internal/text"
 	"gh-safe/origin"
 )

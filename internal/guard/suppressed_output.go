@@ -1,6 +1,6 @@
 package guard
 
-import "gh-safe/internal/effect"
+import "gh-safe/internal/guard/effect"
 
 // A write that seems to have failed may have landed. Only its output tells.
 func suppressedOutput() rule {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/fakehub"
-	"gh-safe/internal/fakehub/world"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/internal/testing/fakehub"
+	"gh-safe/internal/testing/fakehub/world"
 	"gh-safe/origin"
 )
 

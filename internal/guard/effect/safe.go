@@ -1,0 +1,51 @@
+package effect
+
+import (
+	"cmp"
+
+	"gh-safe/internal/guard/argv"
+	"gh-safe/internal/guard/shell"
+)
+
+const safeFlags argv.Syntax = "help,h repo,R= body,b= body-file,F= thread= path= line= match= author= reason= reviewer= file= " +
+	"timeout= interval= json= jq,q= template,t= base= pr= name= expect-head= allow-path= agent= skip= instructions= plugin="
+
+// safe follows gh safe's own commands.
+func (a *Analysis) safe(c *shell.Command, args []string) {
+	line := safeFlags.Parse(args)
+	if line.On("help") || line.On("dry-run") {
+		return
+	}
+	name := line.Operand(0)
+	if name == "guard" || name == "patch" {
+		name += " " + line.Operand(1)
+	}
+	switch name {
+	case "guard uninstall":
+		a.add(Uninstall{"gh safe guard uninstall"})
+	case "guard install":
+		if line.Value("skip") != "" && !line.Has("plugin", "instructions") {
+			a.add(Uninstall{"gh safe guard install --skip"})
+		}
+	case "reply", "resolve", "unresolve", "comment", "request-review", "batch", "push", "patch apply":
+		write := Write{Command: "gh safe " + name, Targets: a.safeTargets(c, line), Run: c}
+		write.addID(line.Value("thread"))
+		a.add(write)
+	}
+}
+
+// safeTargets differs from gh's choice: gh safe goes to origin, also in a fork.
+func (a *Analysis) safeTargets(c *shell.Command, line argv.Line) []Target {
+	if targets, found := linked(append(line.Values("thread", "pr"), line.Operands...)...); found {
+		return targets
+	}
+	name := cmp.Or(line.Value("repo"), getenv(c, "GH_REPO"))
+	if name == "" {
+		return a.originTarget(c)
+	}
+	host := ghHost(c)
+	if checkout := a.place(c.Dir).checkout(); checkout != nil {
+		host = checkout.Host()
+	}
+	return named(name, host)
+}

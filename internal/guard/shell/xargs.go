@@ -1,0 +1,117 @@
+package shell
+
+// The programs that run a command once for each of their inputs.
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gh-safe/internal/guard/argv"
+)
+
+func (r *runner) xargs(args []string) {
+	line := argv.Syntax("I,J= replace,i? max-args,n= max-lines,L= l? max-procs,P= delimiter,d= null,0 arg-file,a= E= max-chars,s=").ParseLeading(args)
+	placeholder := line.Value("I", "replace")
+	if placeholder == "" && line.Has("replace") {
+		placeholder = "{}"
+	}
+	separators := " \t\n"
+	switch {
+	case line.Has("null"):
+		separators = "\x00"
+	case line.Has("delimiter"):
+		separators = r.format("%b", []string{line.Value("delimiter")}) + "\n"
+	case placeholder != "" || line.Has("max-lines", "l"):
+		separators = "\n"
+	}
+	inputs := items(r.join(r.content(cmp.Or(line.Value("arg-file"), "-"))), separators)
+	r.fds.get(0).passTo(r.fds.get(1))
+	if len(line.Operands) == 0 {
+		r.echo(inputs)
+		return
+	}
+	if len(inputs) == 0 && placeholder == "" && !line.Has("no-run-if-empty", "r") {
+		r.runWith(line.Operands, "", nil)
+	}
+	perRun, _ := strconv.Atoi(line.Value("max-args"))
+	if placeholder != "" || line.Has("max-lines", "l") {
+		perRun = 1
+	} else if perRun < 1 {
+		perRun = mostFields + 1
+	}
+	for batch := range slices.Chunk(inputs, perRun) {
+		if line.Has("max-lines", "l") && placeholder == "" {
+			batch = items(batch[0], " \t")
+		}
+		if !r.runWith(line.Operands, placeholder, batch) {
+			break
+		}
+	}
+}
+
+// runWith runs command with inputs in place of the placeholder, or else after
+// it. It reports whether there is budget for another run.
+func (r *runner) runWith(command []string, placeholder string, inputs []string) bool {
+	if r.exhausted() && len(command) > shortValue {
+		return false
+	}
+	command = slices.Clone(command)
+	if placeholder == "" {
+		command = append(command, inputs...)
+	}
+	for i, arg := range command {
+		if placeholder != "" && strings.Count(arg, placeholder)*len(inputs[0]) <= longestValue && !r.exhausted() {
+			command[i] = strings.ReplaceAll(arg, placeholder, inputs[0])
+		}
+		r.spent += len(command[i]) + itemCost
+	}
+	r.subshell(func() {
+		r.fds[0] = &stream{}
+		r.execute(command)
+	})
+	return !r.exhausted()
+}
+
+func (r *runner) parallel(args []string) {
+	command := argv.Syntax("jobs,j,P= delay= halt= retries=").ParseLeading(args).Operands
+	var inputs []string
+	if i := slices.Index(command, ":::"); i >= 0 {
+		command, inputs = command[:i], command[i+1:]
+	} else {
+		inputs = items(r.join(r.content("-")), "\n")
+		r.fds.get(0).passTo(r.fds.get(1))
+	}
+	script := strings.Join(command, " ")
+	if !strings.Contains(script, "{}") {
+		script += " {}"
+	}
+	for _, input := range inputs {
+		if !r.runWith([]string{"sh", "-c", script}, "{}", []string{input}) {
+			break
+		}
+	}
+}
+
+// find follows each -exec, and reports whether there is one.
+func (r *runner) find(args []string) (executes bool) {
+	for {
+		start := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
+		if start < 0 {
+			return executes
+		}
+		action, command := args[start], args[start+1:]
+		if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
+			command = command[:end]
+		}
+		r.subshell(func() {
+			if action == "-execdir" {
+				r.setString("PWD", Unknown)
+			}
+			r.runWith(command, "{}", []string{Unknown})
+		})
+		r.fds.get(1).write(Unknown)
+		r.status, executes, args = likely, true, args[start+1+len(command):]
+	}
+}
