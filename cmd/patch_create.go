@@ -84,8 +84,8 @@ func runPatchCreate(ctx context.Context, a *app, opts *patchCreateOptions) (err 
 		summary += fmt.Sprintf(", and %d excluded", created.Excluded)
 	}
 	fmt.Fprintln(a.io.Out, summary)
-	if created.Obstacle != nil {
-		a.io.Notice("`gh safe patch apply` will refuse it: " + created.Obstacle.Error())
+	if created.ApplyRefusal != nil {
+		a.io.Notice("`gh safe patch apply` will refuse it: " + created.ApplyRefusal.Error())
 	}
 	return nil
 }

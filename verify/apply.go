@@ -43,22 +43,22 @@ func (s *Session) Apply(ctx context.Context, t Target, app Application) ([]Recei
 		s.Report.Notice("the patch is empty, so there is nothing to apply")
 		return []Receipt{}, nil
 	}
-	workshop, err := patch.OpenWorkshop(ctx, s.Checkout)
+	scratch, err := patch.OpenScratchRepo(ctx, s.Checkout)
 	if err != nil {
 		return nil, err
 	}
-	defer workshop.Close()
+	defer scratch.Close()
 
 	find := findRepository
 	if t.Arg != "" {
 		find = s.pullFinder(github.Parts{})
 	}
 	return s.write(ctx, t, find, func(ctx context.Context, f *Found) (*job, error) {
-		p := &publication{Application: app, Found: f, workshop: workshop}
+		p := &publication{Application: app, Found: f, scratch: scratch}
 		if err := p.chooseTarget(); err != nil {
 			return nil, err
 		}
-		if p.remote, err = s.remote(ctx, f, workshop.Runner); err != nil {
+		if p.remote, err = s.remote(ctx, f, scratch.Runner); err != nil {
 			return nil, err
 		}
 		j, err := p.plan(ctx)
@@ -105,8 +105,8 @@ func findRepository(ctx context.Context, client *github.Client, a address) (*Fou
 type publication struct {
 	Application
 	*Found
-	workshop *patch.Workshop
-	remote   git.Remote
+	scratch *patch.ScratchRepo
+	remote  git.Remote
 
 	route  patch.Route
 	change *patch.Change
@@ -135,7 +135,7 @@ func (p *publication) plan(ctx context.Context) (j *job, err error) {
 	if err := p.need(ctx, p.Patch.Base); err != nil {
 		return nil, err
 	}
-	if p.change, err = p.workshop.Unpack(ctx, p.Patch, p.secrets()); err != nil {
+	if p.change, err = p.scratch.Unpack(ctx, p.Patch, p.secrets()); err != nil {
 		return nil, err
 	}
 	p.route.Branch = branchPrefix + cmp.Or(p.Name, p.change.Digest)
@@ -152,7 +152,7 @@ func (p *publication) plan(ctx context.Context) (j *job, err error) {
 	if err := p.need(ctx, p.onto); err != nil {
 		return nil, err
 	}
-	if err := p.workshop.Check(ctx, p.change, p.onto, p.Allowed); err != nil {
+	if err := p.scratch.Check(ctx, p.change, p.onto, p.Allowed); err != nil {
 		return nil, err
 	}
 	if p.PushToPull {
@@ -161,13 +161,13 @@ func (p *publication) plan(ctx context.Context) (j *job, err error) {
 	return p.planProposal(ctx, tips[p.route.Branch])
 }
 
-// need makes sure that the workshop has a commit.
+// need makes sure that the scratch repository has a commit.
 func (p *publication) need(ctx context.Context, commit string) error {
-	if p.workshop.Has(ctx, commit) {
+	if p.scratch.Has(ctx, commit) {
 		return nil
 	}
 	err := p.remote.Fetch(ctx, commit, 1)
-	if git.IsUnknownObject(err) || err == nil && !p.workshop.Has(ctx, commit) {
+	if git.IsUnknownObject(err) || err == nil && !p.scratch.Has(ctx, commit) {
 		return exit.Refused.Errorf("%s has no commit %.7s to apply the patch to", p.Repo.Repo, commit).
 			Hint("check that the patch is for this repository, and create it with a --base that has been pushed")
 	}
@@ -179,7 +179,7 @@ func (p *publication) planPushToPull(ctx context.Context) (*job, error) {
 		return nil, exit.Refused.Errorf("the patch was made on %.7s, not on the expected %.7s", p.change.Base, p.ExpectHead).
 			Hint("make the change again on the pull request's head")
 	}
-	tree, err := p.workshop.Build(ctx, p.change, p.onto)
+	tree, err := p.scratch.Build(ctx, p.change, p.onto)
 	switch {
 	case err != nil:
 		return nil, err
@@ -203,7 +203,7 @@ func (p *publication) alreadyInTarget() *job {
 
 // committing returns the push of a new commit to a branch that is at from.
 func (p *publication) committing(ctx context.Context, tree, from string) (*write, git.Update, error) {
-	commit, err := p.workshop.Commit(ctx, p.change, p.route, tree, p.onto)
+	commit, err := p.scratch.Commit(ctx, p.change, p.route, tree, p.onto)
 	u := git.Update{Branch: p.route.Branch, From: from, To: commit}
 	w := p.pushing(p.remote, u)
 	w.Body = p.change.Summary()

@@ -43,7 +43,7 @@ func (p *publication) planProposal(ctx context.Context, tip string) (*job, error
 
 	push, commit := p.alreadySo(Push, p.route.Branch, p.commitURL(tip), "the branch already has this change"), tip
 	if !history.HasChange {
-		tree, err := p.workshop.Build(ctx, p.change, p.onto)
+		tree, err := p.scratch.Build(ctx, p.change, p.onto)
 		if err != nil {
 			return nil, err
 		}
@@ -82,13 +82,13 @@ func (p *publication) history(ctx context.Context, tip string) (patch.History, e
 	if err := p.need(ctx, tip); err != nil {
 		return patch.History{}, err
 	}
-	if h, err := p.workshop.History(ctx, p.change, p.route, tip); err != nil || h.HasChange || h.Replaceable {
+	if h, err := p.scratch.History(ctx, p.change, p.route, tip); err != nil || h.HasChange || h.Replaceable {
 		return h, err
 	}
 	if err := p.remote.Fetch(ctx, tip, patch.HistoryDepth); err != nil {
 		return patch.History{}, explainGit(err)
 	}
-	return p.workshop.History(ctx, p.change, p.route, tip)
+	return p.scratch.History(ctx, p.change, p.route, tip)
 }
 
 // chooseOffer returns the branch's open pull request, or else an ended one for

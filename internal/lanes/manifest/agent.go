@@ -112,7 +112,7 @@ func (a *Agent) readTrigger(s *section) {
 	s.only(unknown || a.Trigger == PullRequest, "trigger: pull_request", "paths")
 	a.Paths = s.list("paths", lineForm)
 	if len(a.Paths) > 0 && !slices.ContainsFunc(a.Paths, func(p string) bool { return !strings.HasPrefix(p, "!") }) {
-		s.problems.Add(s.take("paths").Line, `paths only leaves out, so the agent would never run: put "**" first`)
+		s.problems.Add(s.field("paths").Line, `paths only leaves out, so the agent would never run: put "**" first`)
 	}
 
 	s.only(unknown || a.Trigger == Schedule, "trigger: schedule", "cron")
@@ -148,7 +148,7 @@ func (a *Agent) readEngine(s *section) {
 		}
 	}
 	if len(a.Secrets) > 1 && a.Engine != Command && a.Engine != "" {
-		s.problems.Add(s.take("secrets").Line, "%s takes one secret, its key", a.Engine)
+		s.problems.Add(s.field("secrets").Line, "%s takes one secret, its key", a.Engine)
 	}
 	a.Environment = s.text("environment", lineForm)
 	a.TimeoutMinutes = cmp.Or(s.number("timeout-minutes", maxTimeout), defaultTimeout)
@@ -156,7 +156,7 @@ func (a *Agent) readEngine(s *section) {
 
 func (a *Agent) readPrompt(s *section) {
 	a.Prompt = s.text("prompt", form{})
-	a.PromptFileLine = s.take("prompt-file").Line
+	a.PromptFileLine = s.field("prompt-file").Line
 	if file := s.text("prompt-file", fileForm); file != "" {
 		a.PromptFile = path.Clean(file)
 	}

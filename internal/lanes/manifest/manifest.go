@@ -48,7 +48,7 @@ func Parse(source string) (*Manifest, error) {
 
 	var problems Problems
 	top := newSection(&problems, yamltree.Field{Key: "the manifest", Line: 1, Value: root})
-	switch version := top.take("version"); version.Value.Text {
+	switch version := top.field("version"); version.Value.Text {
 	case formatVersion:
 	case "":
 		problems.Add(cmp.Or(version.Line, 1), "the manifest must state its format: version: %s", formatVersion)
@@ -57,8 +57,8 @@ func Parse(source string) (*Manifest, error) {
 			Path, version.Line, version.Value.Text, formatVersion).Hint("run: gh extension upgrade safe")
 	}
 
-	m := &Manifest{Install: readInstall(newSection(&problems, top.take("install")))}
-	agents := newSection(&problems, top.take("agents"))
+	m := &Manifest{Install: readInstall(newSection(&problems, top.field("install")))}
+	agents := newSection(&problems, top.field("agents"))
 	if agents.Line == 0 {
 		problems.Add(1, "the manifest needs agents")
 	}
@@ -67,7 +67,7 @@ func Parse(source string) (*Manifest, error) {
 	}
 	for _, field := range root.Fields {
 		if strings.HasPrefix(field.Key, "x-") { // a place for anchors
-			top.take(field.Key)
+			top.field(field.Key)
 		}
 	}
 	top.finish()

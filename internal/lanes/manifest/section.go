@@ -26,8 +26,8 @@ func newSection(problems *Problems, field yamltree.Field) *section {
 	return &section{Field: field, problems: problems}
 }
 
-// take returns the field with that key, or the zero Field.
-func (s *section) take(key string) yamltree.Field {
+// field returns the field with that key, or the zero Field.
+func (s *section) field(key string) yamltree.Field {
 	s.known = append(s.known, key)
 	for _, field := range s.Value.Fields {
 		if field.Key == key {
@@ -57,13 +57,13 @@ func stem(key string) string {
 }
 
 func (s *section) has(key string) bool {
-	value := s.take(key).Value
+	value := s.field(key).Value
 	return value.Kind > yamltree.Scalar || strings.TrimSpace(value.Text) != ""
 }
 
 func (s *section) require(key string) {
 	if !s.has(key) {
-		s.problems.Add(max(s.Line, s.take(key).Line), "%s needs a value for %s", s.Key, key)
+		s.problems.Add(max(s.Line, s.field(key).Line), "%s needs a value for %s", s.Key, key)
 	}
 }
 
@@ -71,16 +71,16 @@ func (s *section) require(key string) {
 func (s *section) only(applies bool, when string, keys ...string) {
 	for _, key := range keys {
 		if !applies && s.has(key) {
-			s.problems.Add(s.take(key).Line, "%s is only for %s", key, when)
+			s.problems.Add(s.field(key).Line, "%s is only for %s", key, when)
 		}
 	}
 }
 
-func (s *section) text(key string, f form) string { return s.scalar(key, s.take(key).Value, f) }
+func (s *section) text(key string, f form) string { return s.scalar(key, s.field(key).Value, f) }
 
 // list also takes a single value without brackets.
 func (s *section) list(key string, f form) []string {
-	node := s.take(key).Value
+	node := s.field(key).Value
 	items := node.Items
 	if node.Kind != yamltree.List {
 		items = []yamltree.Node{node}

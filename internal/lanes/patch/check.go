@@ -30,7 +30,7 @@ const (
 func checkLimits(edits []edit) error {
 	if len(edits) > maxFiles {
 		return exit.Refused.Errorf("the patch changes %d files, and the limit is %d", len(edits), maxFiles).
-			List(listed(pathsWhere(edits, func(edit) bool { return true }))...).Hint(splitHint)
+			List(listPaths(pathsWhere(edits, func(edit) bool { return true }))...).Hint(splitHint)
 	}
 	return checkContent(edits, maxContent)
 }
@@ -46,15 +46,15 @@ func checkContent(edits []edit, limit int64) error {
 	err := exit.Refused.Errorf("the changed files hold more than %d MB", limit>>20)
 	largest := slices.SortedStableFunc(slices.Values(edits), func(a, b edit) int { return cmp.Compare(b.size, a.size) })
 	for _, e := range largest[:min(len(largest), 5)] {
-		err.List(fmt.Sprintf("%s (%.1f MB)", shown(e.path), float64(e.size)/(1<<20)))
+		err.List(fmt.Sprintf("%s (%.1f MB)", quotePath(e.path), float64(e.size)/(1<<20)))
 	}
 	return err.Hint("%s; or %s", excludeHint, splitHint)
 }
 
-// declared returns the files that a diff says it changes, and the sizes that it
+// declaredEdits returns the files that a diff says it changes, and the sizes that it
 // gives for binary ones. That is enough to refuse a large patch before git
 // unpacks it, and never enough to accept one.
-func declared(diff []byte) []edit {
+func declaredEdits(diff []byte) []edit {
 	var edits []edit
 	var previous []byte
 	for line := range bytes.Lines(diff) {
@@ -88,7 +88,7 @@ func checkSubmodules(edits []edit) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return exit.Refused.Errorf("the patch changes a submodule or a nested repository").List(listed(paths)...).Hint(excludeHint)
+	return exit.Refused.Errorf("the patch changes a submodule or a nested repository").List(listPaths(paths)...).Hint(excludeHint)
 }
 
 // checkSecrets reads whole files, since a diff encodes binary ones and breaks up
@@ -96,7 +96,7 @@ func checkSubmodules(edits []edit) error {
 func checkSecrets(p *Patch, edits []edit, contents map[string]string, secrets secret.Set) error {
 	for _, e := range edits {
 		content := strings.ReplaceAll(contents[e.new.id], "\x00", "") // as a key is in UTF-16
-		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.Check(shown(e.path), content)); err != nil {
+		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.Check(quotePath(e.path), content)); err != nil {
 			return err
 		}
 	}
@@ -110,13 +110,13 @@ func conflicts(ours, theirs []edit) []string {
 	for _, e := range theirs {
 		changed[e.path] = e.new
 		if e.new.mode != modeAbsent {
-			for name := range upwards(e.path) {
+			for name := range pathAndParents(e.path) {
 				folders[name] = true
 			}
 		}
 	}
 	return pathsWhere(ours, func(e edit) bool {
-		for name := range upwards(e.path) {
+		for name := range pathAndParents(e.path) {
 			if now, ok := changed[name]; ok && (name == e.path || now.mode != modeAbsent) {
 				return true
 			}
@@ -144,12 +144,12 @@ func pathsWhere(edits []edit, matches func(edit) bool) []string {
 	return paths
 }
 
-// listed returns paths as the items of an error.
-func listed(paths []string) []string { return text.List(paths, maxListed, shown) }
+// listPaths returns paths as the items of an error.
+func listPaths(paths []string) []string { return text.List(paths, maxListed, quotePath) }
 
-// shown quotes a path that could pass for something else in a log, such as a
+// quotePath quotes a path that could pass for something else in a log, such as a
 // second line or a command to the Actions runner.
-func shown(path string) string {
+func quotePath(path string) string {
 	quoted := strings.ReplaceAll(strconv.Quote(path), "##[", `##\x5b`)
 	if quoted[1:len(quoted)-1] == path && !strings.HasPrefix(strings.TrimSpace(path), "::") {
 		return path
@@ -169,5 +169,5 @@ func checkLFS(edits []edit, contents map[string]string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return exit.Refused.Errorf("a patch cannot carry the content of files in Git LFS").List(listed(paths)...).Hint(excludeHint)
+	return exit.Refused.Errorf("a patch cannot carry the content of files in Git LFS").List(listPaths(paths)...).Hint(excludeHint)
 }

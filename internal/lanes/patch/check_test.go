@@ -53,7 +53,7 @@ func TestApplyJudgesTheTree(t *testing.T) {
 		"allowed paths":             {change: files{".github/a/b": "x", "pkg/AGENTS.md": "x"}, allowed: []string{"./.github/", "**/AGENTS.md"}},
 		"names that only look it":   {change: files{"src/hooks/use.js": "x", "docs/github.md": "x", "docs/lefthook.md": "x", "pre-commit/a.go": "x", ".gitignore": "x"}},
 		"a link inside":             {change: files{"d/link": linkTo + "../a"}},
-		"a link upwards":            {change: files{"d/link": linkTo + "../../a"}, refusal: "d/link"},
+		"a link pathAndParents":     {change: files{"d/link": linkTo + "../../a"}, refusal: "d/link"},
 		"an absolute link":          {change: files{"link": linkTo + "/etc"}, refusal: "out of the tree"},
 		"a Windows link":            {change: files{"link": linkTo + `..\a`}, refusal: "out of the tree"},
 		"a link into .git":          {change: files{"link": linkTo + ".git/config"}, refusal: "out of the tree"},

@@ -52,8 +52,8 @@ func (l location) keepsModes() bool {
 	return errors.Join(probe.Chmod(0o700), probe.Close()) == nil && isExecutable(probe.Name()) && !isExecutable(filepath.Join(l.gitDir, "HEAD"))
 }
 
-// borrow lets an object folder read the checkout's objects.
-func borrow(from location, objects string) error {
+// shareObjects lets an object folder read the checkout's objects.
+func shareObjects(from location, objects string) error {
 	info := filepath.Join(objects, "info")
 	return errors.Join(os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "alternates"), []byte(from.objects+"\n"), 0o600))
 }
@@ -61,7 +61,7 @@ func borrow(from location, objects string) error {
 // chooseBase returns the named commit, or else the newest ancestor of HEAD that
 // origin is known to have.
 func chooseBase(ctx context.Context, checkout *origin.Checkout, place location, name string) (string, error) {
-	g := inert(checkout.Git)
+	g := withoutHooks(checkout.Git)
 	if name != "" {
 		commit, err := g.Output(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
 		if err != nil {

@@ -29,7 +29,7 @@ type Route struct{ Target, Branch string }
 func (r Route) trailer(c *Change) string { return changeTrailer + c.Digest + " " + r.Target }
 
 // Commit commits tree on top of parent.
-func (w *Workshop) Commit(ctx context.Context, c *Change, route Route, tree, parent string) (string, error) {
+func (r *ScratchRepo) Commit(ctx context.Context, c *Change, route Route, tree, parent string) (string, error) {
 	message := c.Headline() + "\n\n"
 	if c.Body != "" {
 		message += markdown.DefusePlain(markdown.Truncate(text.Printable(c.Body), maxDescription)) + "\n\n"
@@ -39,7 +39,7 @@ func (w *Workshop) Commit(ctx context.Context, c *Change, route Route, tree, par
 		message += seal(route.Branch, tree, parent, message)
 	}
 	var commit strings.Builder
-	err := w.Pipe(ctx, strings.NewReader(message), &commit, "commit-tree", "-p", parent, tree)
+	err := r.Pipe(ctx, strings.NewReader(message), &commit, "commit-tree", "-p", parent, tree)
 	return strings.TrimSpace(commit.String()), err
 }
 
@@ -55,14 +55,14 @@ type History struct {
 	Replaceable bool // the branch is as apply left it, so nobody's work is on it
 }
 
-// History reads the branch of route, whose tip the workshop must have.
-func (w *Workshop) History(ctx context.Context, c *Change, route Route, tip string) (History, error) {
-	out, err := w.Output(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", HistoryDepth), tip, "--")
+// History reads the branch of route, whose tip the scratch repository must have.
+func (r *ScratchRepo) History(ctx context.Context, c *Change, route Route, tip string) (History, error) {
+	out, err := r.Output(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", HistoryDepth), tip, "--")
 	if err != nil {
 		return History{}, err
 	}
 	// Unlike a log, the object names its parent in a shallow repository too.
-	commits, err := w.contents(ctx, strings.Fields(out))
+	commits, err := r.contents(ctx, strings.Fields(out))
 	if err != nil {
 		return History{}, err
 	}

@@ -29,9 +29,9 @@ type Created struct {
 	Files    int
 	Excluded int
 
-	// Obstacle is a reason why the patch will be refused as it stands. It is
+	// ApplyRefusal is a reason why the patch will be refused as it stands. It is
 	// written all the same: the work in it has been paid for.
-	Obstacle error
+	ApplyRefusal error
 }
 
 // Create returns all that differs between the checkout and the base, whether
@@ -60,7 +60,7 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	}
 	output := place.relative(opts.Output)
 	if kind, _ := s.Output(ctx, "cat-file", "-t", c.Base+":"+output); kind == "blob" {
-		return nil, exit.Failed.Errorf("the patch would overwrite %s, a file of the repository", shown(output)).Hint("give --output another name")
+		return nil, exit.Failed.Errorf("the patch would overwrite %s, a file of the repository", quotePath(output)).Hint("give --output another name")
 	}
 	own := []string{output, place.relative(temp)}
 	isOwn := func(path string) bool {
@@ -100,7 +100,7 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	if err := checkContent(kept, maxFileSize); err != nil {
 		return nil, err
 	}
-	c.Obstacle = cmp.Or(checkLimits(kept), checkSubmodules(kept))
+	c.ApplyRefusal = cmp.Or(checkLimits(kept), checkSubmodules(kept))
 	if c.Diff, err = s.diff(ctx, temp, c.Base, c.Tree); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 // Package patch carries a change from a job that cannot write to one that can.
 //
 // [Create] runs where an agent has had its way, so nothing in a [Patch] is
-// believed. A [Workshop] applies it to an index of its own and judges the tree
+// believed. A [ScratchRepo] applies it to an index of its own and judges the tree
 // that comes out, never the text of the diff. Neither touches the checkout.
 package patch
 

@@ -65,7 +65,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil || p.IsEmpty() {
 			return
 		}
-		if !isObjectID(p.Base) || !bytes.HasPrefix(p.Diff, []byte(diffStart)) || len(declared(p.Diff)) == 0 {
+		if !isObjectID(p.Base) || !bytes.HasPrefix(p.Diff, []byte(diffStart)) || len(declaredEdits(p.Diff)) == 0 {
 			t.Fatalf("accepted %+v", p)
 		}
 		if diff := cmp.Diff(p, must(Read(bytes.NewReader(p.Bytes())))(t)); diff != "" {

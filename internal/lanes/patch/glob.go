@@ -30,7 +30,7 @@ func ParseGlobs(patterns []string) (Globs, error) {
 
 func (g Globs) cover(file string) bool {
 	for _, pattern := range g.patterns {
-		for name := range upwards(file) {
+		for name := range pathAndParents(file) {
 			if name == pattern || doublestar.MatchUnvalidated(pattern, name) {
 				return true
 			}

@@ -90,7 +90,7 @@ func (r repo) write(all files) {
 // put replaces whatever is in the way.
 func (r repo) put(name, content string) {
 	r.t.Helper()
-	for above := range upwards(name) {
+	for above := range pathAndParents(name) {
 		if info, err := os.Lstat(filepath.Join(r.Dir, above)); err == nil && above != name && !info.IsDir() {
 			r.check(os.Remove(filepath.Join(r.Dir, above)))
 		}
@@ -141,7 +141,7 @@ func (r repo) apply(file []byte, onto string, allowed ...string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	w := must(OpenWorkshop(ctx, r.checkout()))(r.t)
+	w := must(OpenScratchRepo(ctx, r.checkout()))(r.t)
 	defer w.Close()
 	change, err := w.Unpack(ctx, p, nil)
 	if err != nil {

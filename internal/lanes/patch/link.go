@@ -85,5 +85,5 @@ func checkLinks(edits []edit, existing links, contents map[string]string) error 
 	if len(paths) == 0 {
 		return nil
 	}
-	return exit.Refused.Errorf("the patch makes a symlink lead out of the tree").List(listed(paths)...).Hint(excludeHint)
+	return exit.Refused.Errorf("the patch makes a symlink lead out of the tree").List(listPaths(paths)...).Hint(excludeHint)
 }

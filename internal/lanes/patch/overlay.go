@@ -22,11 +22,11 @@ import (
 // force, and would have git read every file.
 func overlay(g git.Runner, place location, temp string) (store, error) {
 	index, objects := filepath.Join(temp, "index"), filepath.Join(temp, "objects")
-	if err := errors.Join(copyFile(place.index, index), os.Mkdir(objects, 0o700), borrow(place, objects)); err != nil {
+	if err := errors.Join(copyFile(place.index, index), os.Mkdir(objects, 0o700), shareObjects(place, objects)); err != nil {
 		return store{}, err
 	}
 	g.Dir = place.root
-	return store{inert(g).WithEnv("GIT_DIR="+place.gitDir, "GIT_WORK_TREE="+place.root, "GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects).With(
+	return store{withoutHooks(g).WithEnv("GIT_DIR="+place.gitDir, "GIT_WORK_TREE="+place.root, "GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects).With(
 		git.Setting{Key: "core.safecrlf", Value: "false"},
 		git.Setting{Key: "core.ignoreStat", Value: "false"},
 		git.Setting{Key: "core.checkStat", Value: "default"},
@@ -75,7 +75,7 @@ func (s store) snapshot(ctx context.Context, config git.Config, leftOut func(pat
 			return path == "" || leftOut(strings.TrimSuffix(path, "/"))
 		})
 		if len(paths) > 0 {
-			return "", exit.Failed.Errorf("git cannot add %s", text.Count(len(paths), "path")).List(listed(paths)...).
+			return "", exit.Failed.Errorf("git cannot add %s", text.Count(len(paths), "path")).List(listPaths(paths)...).
 				List(strings.Split(failure.Error(), "\n")[0]).Hint(excludeHint)
 		}
 	}

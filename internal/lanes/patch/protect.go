@@ -77,12 +77,12 @@ func checkProtected(edits []edit, existing links, hooksPath string, allowed Glob
 		}
 	}
 	paths := pathsWhere(edits, func(e edit) bool {
-		isReached := slices.ContainsFunc(slices.Collect(upwards(fold(e.path))), func(name string) bool { return reached[name] })
+		isReached := slices.ContainsFunc(slices.Collect(pathAndParents(fold(e.path))), func(name string) bool { return reached[name] })
 		return (isReached || hasProtectedName(e.path)) && !allowed.cover(e.path)
 	})
 	if len(paths) == 0 {
 		return nil
 	}
-	return exit.Refused.Errorf("the patch changes %s", text.Count(len(paths), "protected path")).List(listed(paths)...).
-		Hint("a person who has read the patch can allow each, as in: --allow-path %s", text.Quote(shown(paths[0])))
+	return exit.Refused.Errorf("the patch changes %s", text.Count(len(paths), "protected path")).List(listPaths(paths)...).
+		Hint("a person who has read the patch can allow each, as in: --allow-path %s", text.Quote(quotePath(paths[0])))
 }

@@ -35,9 +35,9 @@ type edit struct {
 // throw away.
 type store struct{ git.Runner }
 
-// inert keeps git from running anything that a repository supplies, and from
+// withoutHooks keeps git from running anything that a repository supplies, and from
 // putting another commit in the place of the one that was named.
-func inert(g git.Runner) git.Runner {
+func withoutHooks(g git.Runner) git.Runner {
 	return g.WithEnv("GIT_NO_REPLACE_OBJECTS=1").With(
 		git.Setting{Key: "core.hooksPath", Value: git.NoFile},
 		git.Setting{Key: "core.fsmonitor", Value: ""},
@@ -131,8 +131,8 @@ func (s store) newContents(ctx context.Context, edits []edit) (map[string]string
 	return s.contents(ctx, ids)
 }
 
-// upwards yields path and then each folder above it.
-func upwards(path string) iter.Seq[string] {
+// pathAndParents yields path and then each folder above it.
+func pathAndParents(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for end := len(path); end > 0 && yield(path[:end]); {
 			end = strings.LastIndexByte(path[:end], '/')

@@ -18,9 +18,9 @@ const maxAnswer = 200_000
 
 // Needs is the needs context of the answering job. A job that the workflow
 // does not have is nil.
-type Needs struct{ Gate, Agent, Apply *need }
+type Needs struct{ Gate, Agent, Apply *neededJob }
 
-type need struct {
+type neededJob struct {
 	Result  string // success, failure, cancelled or skipped
 	Outputs struct{ Mode, Result string }
 }
@@ -35,7 +35,7 @@ func ParseNeeds(encoded string) (Needs, error) {
 }
 
 // result is empty if the job ended before it could record one.
-func (n *need) result() Result {
+func (n *neededJob) result() Result {
 	var r Result
 	_ = json.Unmarshal([]byte(n.Outputs.Result), &r)
 	return r
@@ -103,8 +103,8 @@ func (n Needs) outcome() []string {
 // applied says what became of an approved change.
 func (n Needs) applied(r Result) []string {
 	switch {
-	case n.Apply.Result == "success" && r.Note != "":
-		return []string{"Nothing was written: " + r.Note + ". See " + r.URL}
+	case n.Apply.Result == "success" && r.WhyUnchanged != "":
+		return []string{"Nothing was written: " + r.WhyUnchanged + ". See " + r.URL}
 	case n.Apply.Result == "success" && r.URL != "":
 		return []string{"The change is in " + r.URL}
 	case n.Apply.Result == "success":
@@ -121,7 +121,7 @@ func (n Needs) applied(r Result) []string {
 	return n.Apply.failure("The change was not applied.")
 }
 
-func (n *need) failure(headline string) []string {
+func (n *neededJob) failure(headline string) []string {
 	switch r := n.result(); {
 	case r.Problem != "":
 		return []string{headline, codeBlock(r.Problem)}

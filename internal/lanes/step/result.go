@@ -17,11 +17,11 @@ const maxProblem = 4000
 // A Result is how a command ended. It travels to the answering job as the
 // output "result".
 type Result struct {
-	Code    exit.Code `json:"code,omitempty"`
-	Problem string    `json:"problem,omitempty"`
-	Replay  string    `json:"replay,omitempty"` // the command that repeats a failed apply elsewhere
-	URL     string    `json:"url,omitempty"`
-	Note    string    `json:"note,omitempty"` // why nothing was written
+	Code         exit.Code `json:"code,omitempty"`
+	Problem      string    `json:"problem,omitempty"`
+	Replay       string    `json:"replay,omitempty"` // the command that repeats a failed apply elsewhere
+	URL          string    `json:"url,omitempty"`
+	WhyUnchanged string    `json:"note,omitempty"` // why nothing was written
 }
 
 // Result describes a gh safe command by its arguments, output and error.
@@ -53,7 +53,7 @@ func (r *Result) readReceipts(stdout []byte) {
 	last := receipts[len(receipts)-1]
 	r.URL = last.URL
 	if len(receipts) == 1 && last.Outcome == "unchanged" { // such as a change that a person has closed
-		r.Note = last.Reason
+		r.WhyUnchanged = last.Reason
 	}
 }
 

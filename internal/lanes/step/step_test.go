@@ -19,8 +19,8 @@ func testJob(t *testing.T) Job {
 	return Job{Server: "https://github.com", Repository: "acme/widgets", RunID: "42", temp: t.TempDir()}
 }
 
-func ended(state string, r Result) *need {
-	n := &need{Result: state}
+func ended(state string, r Result) *neededJob {
+	n := &neededJob{Result: state}
 	if r != (Result{}) {
 		encoded, _ := json.Marshal(r)
 		n.Outputs.Result = string(encoded)

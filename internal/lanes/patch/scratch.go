@@ -19,17 +19,17 @@ import (
 	"gh-safe/origin"
 )
 
-// A Workshop is a temporary repository in which no file is ever checked out. Of
+// A ScratchRepo is a temporary repository in which no file is ever checked out. Of
 // the user's git settings it has only those that say who they are and how to
 // reach a server, so no hook, filter or whitespace rule can run or interfere.
-type Workshop struct {
+type ScratchRepo struct {
 	store
 	hooksPath string
 }
 
-// OpenWorkshop returns an empty workshop. It can read the checkout's objects,
+// OpenScratchRepo returns an empty scratch repository. It can read the checkout's objects,
 // if there is a checkout, which saves fetching them.
-func OpenWorkshop(ctx context.Context, checkout *origin.Checkout) (*Workshop, error) {
+func OpenScratchRepo(ctx context.Context, checkout *origin.Checkout) (*ScratchRepo, error) {
 	dir, err := os.MkdirTemp("", "gh-safe-")
 	if err == nil {
 		dir, err = filepath.Abs(dir)
@@ -42,25 +42,25 @@ func OpenWorkshop(ctx context.Context, checkout *origin.Checkout) (*Workshop, er
 	g := git.Runner{Dir: dir, Env: checkout.Git.Env}.WithEnv(
 		"GIT_DIR="+gitDir, "GIT_COMMON_DIR="+gitDir, "GIT_WORK_TREE="+dir, "GIT_OBJECT_DIRECTORY="+objects, "GIT_INDEX_FILE="+filepath.Join(gitDir, "index"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+git.NoFile, "GIT_CONFIG_PARAMETERS=", "GIT_CONFIG_COUNT=0", "GIT_DEFAULT_HASH=sha1",
-	).With(carriedOver(checkout.Config)...).With(
+	).With(identityAndTransport(checkout.Config)...).With(
 		git.Setting{Key: "core.protectHFS", Value: "true"},
 		git.Setting{Key: "core.ignoreCase", Value: "false"},
 		git.Setting{Key: "core.precomposeUnicode", Value: "false"},
 	)
-	w := &Workshop{store{inert(g)}, filepath.ToSlash(checkout.Config.Get("core.hookspath"))}
-	err = w.Pipe(ctx, nil, nil, "init", "--quiet", "--template=")
+	r := &ScratchRepo{store{withoutHooks(g)}, filepath.ToSlash(checkout.Config.Get("core.hookspath"))}
+	err = r.Pipe(ctx, nil, nil, "init", "--quiet", "--template=")
 	if place, missing := locate(ctx, checkout.Git); err == nil && missing == nil && !isPartial(checkout.Config) {
-		err = errors.Join(borrow(place, objects), copyFile(place.shallow, filepath.Join(gitDir, "shallow")))
+		err = errors.Join(shareObjects(place, objects), copyFile(place.shallow, filepath.Join(gitDir, "shallow")))
 	}
 	if err != nil {
-		w.Close()
+		r.Close()
 		return nil, err
 	}
-	return w, nil
+	return r, nil
 }
 
-// Close removes the workshop. What cannot be removed is left to the system.
-func (w *Workshop) Close() { _ = os.RemoveAll(w.Dir) }
+// Close removes the scratch repository. What cannot be removed is left to the system.
+func (r *ScratchRepo) Close() { _ = os.RemoveAll(r.Dir) }
 
 // isPartial reports whether the checkout may have a commit without its files.
 func isPartial(config git.Config) bool {
@@ -69,7 +69,7 @@ func isPartial(config git.Config) bool {
 	})
 }
 
-func carriedOver(config git.Config) git.Config {
+func identityAndTransport(config git.Config) git.Config {
 	name, email := "gh safe", "gh-safe@localhost"
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
 		name, email = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
@@ -103,39 +103,39 @@ type Change struct {
 // Summary returns a line such as "3 files".
 func (c *Change) Summary() string { return text.Count(len(c.edits), "file") }
 
-// Unpack applies p to its base, which the workshop must have, and makes the
+// Unpack applies p to its base, which the scratch repository must have, and makes the
 // checks that hold wherever the patch is to go.
-func (w *Workshop) Unpack(ctx context.Context, p *Patch, secrets secret.Set) (*Change, error) {
-	if err := checkLimits(declared(p.Diff)); err != nil {
+func (r *ScratchRepo) Unpack(ctx context.Context, p *Patch, secrets secret.Set) (*Change, error) {
+	if err := checkLimits(declaredEdits(p.Diff)); err != nil {
 		return nil, err
 	}
-	if err := w.Pipe(ctx, nil, nil, "read-tree", p.Base+"^{commit}"); err != nil {
+	if err := r.Pipe(ctx, nil, nil, "read-tree", p.Base+"^{commit}"); err != nil {
 		return nil, err
 	}
-	err := w.Pipe(ctx, bytes.NewReader(p.Diff), nil, "apply", "--cached", "--whitespace=nowarn")
+	err := r.Pipe(ctx, bytes.NewReader(p.Diff), nil, "apply", "--cached", "--whitespace=nowarn")
 	if failure, ok := errors.AsType[*git.Error](err); ok {
-		return nil, damaged("it does not apply to its own base").List(listed(strings.Split(failure.Stderr, "\n"))...)
+		return nil, damaged("it does not apply to its own base").List(listPaths(strings.Split(failure.Stderr, "\n"))...)
 	} else if err != nil {
 		return nil, err
 	}
 
 	c := &Change{Patch: p}
-	if c.tree, err = w.Output(ctx, "write-tree"); err != nil {
+	if c.tree, err = r.Output(ctx, "write-tree"); err != nil {
 		return nil, err
 	}
-	if c.edits, err = w.edits(ctx, p.Base, c.tree); err != nil {
+	if c.edits, err = r.edits(ctx, p.Base, c.tree); err != nil {
 		return nil, err
 	}
 	if len(c.edits) == 0 {
 		return nil, damaged("its diff changes nothing")
 	}
-	if err := w.measure(ctx, c.edits); err != nil {
+	if err := r.measure(ctx, c.edits); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(checkLimits(c.edits), checkSubmodules(c.edits)); err != nil {
 		return nil, err
 	}
-	if c.contents, err = w.newContents(ctx, c.edits); err != nil {
+	if c.contents, err = r.newContents(ctx, c.edits); err != nil {
 		return nil, err
 	}
 	hash := sha256.New()
@@ -148,12 +148,12 @@ func (w *Workshop) Unpack(ctx context.Context, p *Patch, secrets secret.Set) (*C
 
 // Check makes the checks that depend on the commit that the change is to go
 // onto. Allowed names the protected paths that may change.
-func (w *Workshop) Check(ctx context.Context, c *Change, onto string, allowed Globs) error {
-	existing, err := w.links(ctx, onto)
+func (r *ScratchRepo) Check(ctx context.Context, c *Change, onto string, allowed Globs) error {
+	existing, err := r.links(ctx, onto)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkLinks(c.edits, existing, c.contents), checkProtected(c.edits, existing, w.hooksPath, allowed)); err != nil {
+	if err := cmp.Or(checkLinks(c.edits, existing, c.contents), checkProtected(c.edits, existing, r.hooksPath, allowed)); err != nil {
 		return err
 	}
 	if c.Tree != "" && c.Tree != c.tree {
@@ -164,17 +164,17 @@ func (w *Workshop) Check(ctx context.Context, c *Change, onto string, allowed Gl
 
 // Build returns the tree that the commit onto has after the change, or "" if it
 // has the change already.
-func (w *Workshop) Build(ctx context.Context, c *Change, onto string) (string, error) {
+func (r *ScratchRepo) Build(ctx context.Context, c *Change, onto string) (string, error) {
 	if onto == c.Base {
 		return c.tree, nil
 	}
-	since, err := w.edits(ctx, c.Base, onto)
+	since, err := r.edits(ctx, c.Base, onto)
 	if err != nil || includes(since, c.edits) {
 		return "", err
 	}
 	if paths := conflicts(c.edits, since); len(paths) > 0 {
 		return "", exit.Refused.Errorf("the patch conflicts: %s changed between its base %.7s and %.7s", text.Count(len(paths), "file"), c.Base, onto).
-			List(listed(paths)...).Hint("make the change again on the new commit, or merge it by hand with: git apply --3way FILE")
+			List(listPaths(paths)...).Hint("make the change again on the new commit, or merge it by hand with: git apply --3way FILE")
 	}
-	return w.edited(ctx, onto, c.edits)
+	return r.edited(ctx, onto, c.edits)
 }
