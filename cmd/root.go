@@ -15,6 +15,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/ui"
 	"gh-safe/internal/version"
+	"gh-safe/verify"
 )
 
 // Help lists commands in the order that they are used in.
@@ -23,6 +24,9 @@ func init() { cobra.EnableCommandSorting = false }
 // An app is what every command is given.
 type app struct {
 	io *ui.IO
+
+	// receipts are those of the write that the command made, if it made one.
+	receipts []verify.Receipt
 }
 
 // Main runs the command that the process was started with and returns its

@@ -1,11 +1,9 @@
 package cmd
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/MakeNowJust/heredoc/v2"
@@ -15,6 +13,7 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/lanes/step"
 	"gh-safe/origin"
+	"gh-safe/verify"
 )
 
 func newWorkflowStepCmd(a *app) *cobra.Command {
@@ -42,8 +41,16 @@ func inJob(run func(context.Context, step.Job, []string) error) func(*cobra.Comm
 }
 
 // relay passes on how a command ended, and returns its failure.
-func relay(job step.Job, args []string, stdout []byte, failure error) error {
-	result := job.Result(args, stdout, failure)
+func relay(job step.Job, args []string, receipts []verify.Receipt, failure error) error {
+	result := job.Result(args, failure)
+	if failure == nil && len(receipts) > 0 {
+		// The pull request comes after its branch, so the last link is the one to show.
+		last := receipts[len(receipts)-1]
+		result.URL = last.URL
+		if len(receipts) == 1 && last.Outcome == verify.Unchanged {
+			result.WhyUnchanged = last.Reason
+		}
+	}
 	if result.Replay != "" {
 		hinted, ok := errors.AsType[*exit.Error](failure)
 		if !ok {
@@ -121,17 +128,14 @@ func newStepRelayCmd(a *app) *cobra.Command {
 		Use:   "relay <command>...",
 		Short: "Run a gh safe command, and pass on how it ended",
 		Long: heredoc.Doc(`
-			Run a gh safe command as it is, and set the output "result" to its error or, with
-			--json url, its link. When "patch apply FILE" fails, also print the command that
+			Run a gh safe command as it is, and set the output "result" to its error or to
+			the link of its last write. When "patch apply FILE" fails, also print the command that
 			downloads the run's patch and replays it.`),
 		Example: examples(`$ gh safe workflow step relay gate --trigger @claude`),
 		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: inJob(func(ctx context.Context, job step.Job, args []string) error {
-			var stdout bytes.Buffer
-			streams := *a.io
-			streams.Out = io.MultiWriter(a.io.Out, &stdout)
-			err := execute(ctx, newRootCmd(&app{io: &streams}), args)
-			return relay(job, args, stdout.Bytes(), err)
+			err := execute(ctx, newRootCmd(a), args)
+			return relay(job, args, a.receipts, err)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)

@@ -35,6 +35,7 @@ func (a *app) write(ctx context.Context, f *writeFlags, run func(*verify.Session
 	s.Report, s.DryRun = printer, f.dryRun
 
 	receipts, err := run(s)
+	a.receipts = receipts
 	a.io.Progress("")
 	if receipts == nil {
 		return err

@@ -24,11 +24,10 @@ type Result struct {
 	WhyUnchanged string    `json:"note,omitempty"` // why nothing was written
 }
 
-// Result describes a gh safe command by its arguments, output and error.
-func (j Job) Result(args []string, stdout []byte, failure error) Result {
+// Result describes a gh safe command by its arguments and its error.
+func (j Job) Result(args []string, failure error) Result {
 	r := Result{Code: exit.CodeOf(failure)}
 	if failure == nil {
-		r.readReceipts(stdout)
 		return r
 	}
 	var printed strings.Builder
@@ -41,20 +40,6 @@ func (j Job) Result(args []string, stdout []byte, failure error) Result {
 		r.Problem = strings.ToValidUTF8(r.Problem[:maxProblem], "") + "…"
 	}
 	return r
-}
-
-// readReceipts reads the output of --json. The last write is the one to look
-// at: the pull request comes after its branch.
-func (r *Result) readReceipts(stdout []byte) {
-	var receipts []struct{ Outcome, URL, Reason string }
-	if json.Unmarshal(stdout, &receipts) != nil || len(receipts) == 0 {
-		return
-	}
-	last := receipts[len(receipts)-1]
-	r.URL = last.URL
-	if len(receipts) == 1 && last.Outcome == "unchanged" { // such as a change that a person has closed
-		r.WhyUnchanged = last.Reason
-	}
 }
 
 // Output returns the line that sets the step's output.

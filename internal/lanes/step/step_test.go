@@ -73,7 +73,7 @@ func TestTheReportCannotHideTheLink(t *testing.T) {
 
 func TestAResultIsOneLine(t *testing.T) {
 	failure := exit.Refused.Errorf("a conflict").List("a\nmode=write", strings.Repeat("é", maxProblem))
-	output := testJob(t).Result([]string{"patch", "apply", "x", "--allow-path", "a b/*", "--json", "url"}, nil, failure).Output()
+	output := testJob(t).Result([]string{"patch", "apply", "x", "--allow-path", "a b/*", "--json", "url"}, failure).Output()
 	if strings.Count(output, "\n") != 1 || len(output) > 2*maxProblem ||
 		!strings.Contains(output, `gh safe patch apply \"$dir/change.patch\" --allow-path 'a b/*'"`) {
 		t.Errorf("got %s", output)

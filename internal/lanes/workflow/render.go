@@ -210,7 +210,7 @@ func (v view) Apply() string {
 		destination = ` --pr "$PR" --name "` + v.Name + `-pr$PR"`
 	}
 	return fmt.Sprintf(`%srelay patch apply "$RUNNER_TEMP/patch/%s" \`+"\n ", stepCommand, step.PatchFile) +
-		destination + flag("allow-path", v.AllowPaths...) + " --json action,outcome,url,reason,response"
+		destination + flag("allow-path", v.AllowPaths...)
 }
 
 func (v view) Answer() string {
