@@ -1,0 +1,74 @@
+package secret
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gh-safe/internal/text"
+)
+
+// hidden stands in for a secret in text that is stored.
+const hidden = "[secret]"
+
+// A shape is a way to recognise a credential that is in no variable. What the
+// pattern's first group matches is kept before the credential, and what a second
+// group matches is kept after it. The pattern is compiled only for text
+// that holds one of the marks, which are in lower case.
+type shape struct {
+	marks   []string
+	pattern func() *regexp.Regexp
+}
+
+var textShapes = []shape{
+	{[]string{"private key"}, text.Pattern(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]*-----|$)`)},
+	{
+		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "sk-", "k_live_", "xox", "akia", "aiza"},
+		text.Pattern(`()\b(?:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|AIza)[\w-]{20,}(?:\.[\w-]{20,})*|npm_[A-Za-z0-9]{36}|AKIA[A-Z0-9]{16})`),
+	},
+	{[]string{"@"}, text.Pattern(`(://[^\s/:@]*:)[^\s/@]+(@)`)},
+}
+
+// commandShapes would garble prose, in which "token: " is followed by a word.
+var commandShapes = []shape{
+	{[]string{"authorization:"}, text.Pattern(`(?i)(authorization: *)[^'"\n]+`)},
+	{[]string{"curl"}, text.Pattern(`(\s(?:-u\s*|--user[\s=]+)['"]?[^\s:]*:)[^\s'"]+`)},
+	{
+		[]string{"key", "token", "secret", "pass"},
+		text.Pattern(`(?i)((?:key|token|secret|pass|password|passwd|passphrase)(?:\]?=|"\s*:\s*|: )|--(?:token|password)\s+)(?:'[^']*'|"[^"]*"|[^\s'"&]+)`),
+	},
+}
+
+// Redact returns content without the set's secrets, private keys, well-known
+// kinds of token, and passwords in URLs. It is for text that is stored, so it
+// hides more than [Set.Check] refuses.
+func (s Set) Redact(content string) string {
+	// One secret can be a part of another, so the longest goes first.
+	longestFirst := slices.SortedFunc(slices.Values(s), func(a, b Secret) int { return cmp.Compare(len(b.Value), len(a.Value)) })
+	content = text.UnixLines(content)
+	for _, secret := range longestFirst {
+		content = strings.ReplaceAll(content, text.UnixLines(secret.Value), hidden)
+	}
+	return hideShapes(content, textShapes)
+}
+
+// RedactCommand is [Set.Redact] for a shell command or a request. It also hides
+// credentials in headers, and values that are given a secret's name.
+func (s Set) RedactCommand(command string) string {
+	// The value of such a command can be anywhere in it, such as in an echo.
+	if strings.Contains(command, "secret") && strings.Contains(text.Line(command), "secret set") {
+		return "[a command that sets a secret]"
+	}
+	return hideShapes(s.Redact(command), commandShapes)
+}
+
+func hideShapes(content string, shapes []shape) string {
+	lower := strings.ToLower(content)
+	for _, shape := range shapes {
+		if slices.ContainsFunc(shape.marks, func(mark string) bool { return strings.Contains(lower, mark) }) {
+			content = shape.pattern().ReplaceAllString(content, "${1}"+hidden+"${2}")
+		}
+	}
+	return content
+}

@@ -1,0 +1,104 @@
+package writelog
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"gh-safe/internal/secret"
+)
+
+// The most bytes that are kept of a field. GitHub stores no comment that is
+// longer than maxOnlyCopy.
+const (
+	maxField    = 1 << 10
+	maxText     = 4 << 10
+	maxOnlyCopy = 256 << 10
+)
+
+// Append adds an entry to the log, unless the log is off. Any number of
+// processes and goroutines may call it at once, and it never waits for them.
+//
+// It fills in Time, Agent and Directory where they are empty. It takes the
+// environment's secrets, and whatever looks like a credential, out of every
+// field. Pass any secret that is not in the environment, such as gh's token.
+//
+// The error is only for telling the user. It must never stop a write or a hook.
+func Append(e Entry, secrets ...secret.Secret) error {
+	if IsOff() {
+		return nil
+	}
+	dir, err := Dir()
+	if err != nil {
+		return err
+	}
+	known := secret.FromEnv()
+	for _, s := range secrets {
+		known = known.With(s)
+	}
+	data, err := encode(redacted(completed(e), known))
+	if err != nil {
+		return err
+	}
+	f, size, err := openLast(dir)
+	if err != nil {
+		return err
+	}
+	// A full disk or a crash can leave half a line, which must not swallow this one.
+	if end := []byte{'\n'}; size > 0 {
+		if _, err := f.ReadAt(end, size-1); err != nil || end[0] != '\n' {
+			data = append([]byte{'\n'}, data...)
+		}
+	}
+	// The system does not mix one appending write with another.
+	_, err = f.Write(data)
+	return errors.Join(err, f.Close())
+}
+
+func completed(e Entry) Entry {
+	if e.Time.IsZero() {
+		e.Time = time.Now()
+	}
+	e.Time = e.Time.UTC().Truncate(time.Millisecond)
+	e.Agent = cmp.Or(e.Agent, callingAgent())
+	if e.Directory == "" {
+		e.Directory, _ = os.Getwd() // the entry is worth having without it
+	}
+	return e
+}
+
+// redacted cuts a field only after its secrets are gone, because the first half
+// of a secret would not be recognised.
+func redacted(e Entry, known secret.Set) Entry {
+	for _, field := range []*string{&e.Agent, &e.Directory, &e.Repository, &e.Action, &e.URL, &e.Reason} {
+		*field = cut(known.Redact(*field), maxField)
+	}
+	switch {
+	case e.OnlyCopy:
+		e.Text = cut(known.Redact(e.Text), maxOnlyCopy)
+	case e.Source == Command:
+		e.Text = cut(known.Redact(e.Text), maxText)
+	default:
+		e.Text = cut(known.RedactCommand(e.Text), maxText)
+	}
+	return e
+}
+
+func cut(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+func encode(e Entry) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(line{formatVersion, e})
+	return b.Bytes(), err
+}

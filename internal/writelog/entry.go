@@ -1,0 +1,62 @@
+// Package writelog keeps the log of what was written to GitHub from this
+// machine, and of what was refused. docs/log.md describes its files.
+//
+// Only the write protocol, the guard's hook and run's proxy add entries.
+package writelog
+
+import "time"
+
+// formatVersion is stored in every line. Adding a field does not change it.
+const formatVersion = 1
+
+// A Source is the part of gh safe that saw a write.
+type Source string
+
+// The sources.
+const (
+	Command Source = "command" // one of gh safe's own writes
+	Guard   Source = "guard"   // the hook, which sees a command before it runs
+	Run     Source = "run"     // the proxy, which sees a request
+)
+
+// An Outcome is what became of a write. Any receipt's outcome converts to it.
+type Outcome string
+
+// The outcomes that the log adds to a receipt's, and those that it shares.
+const (
+	Refused     Outcome = "refused"     // a safety check said no
+	Allowed     Outcome = "allowed"     // the guard let a command pass
+	Sent        Outcome = "sent"        // run saw GitHub accept a request
+	Confirmed   Outcome = "confirmed"   // sent, and read back
+	Unchanged   Outcome = "unchanged"   // already so
+	Failed      Outcome = "failed"      // known not to have landed
+	Unconfirmed Outcome = "unconfirmed" // may or may not have landed
+)
+
+// An Entry is one write or one refusal. Its JSON names are a promise to
+// scripts, and they are also the stored format.
+type Entry struct {
+	Time       time.Time `json:"time"` // must stay the first field: see linePrefix
+	Source     Source    `json:"source"`
+	Agent      string    `json:"agent"`
+	Directory  string    `json:"directory"`
+	Repository string    `json:"repository"` // OWNER/REPO, or empty if unknown
+	Action     string    `json:"action"`     // such as "reply" or "gh issue close"
+	Outcome    Outcome   `json:"outcome"`
+	URL        string    `json:"url"`
+	Reason     string    `json:"reason"`
+
+	// Text is what was posted, or the command that the guard judged. For an
+	// edit or a deletion it is the old text.
+	Text string `json:"text"`
+
+	// OnlyCopy says that Text is gone from GitHub, so the log must keep all of
+	// it. Of any other text, the log keeps the start.
+	OnlyCopy bool `json:"-"`
+}
+
+// A line is an entry as it is stored.
+type line struct {
+	Version int `json:"version"`
+	Entry
+}

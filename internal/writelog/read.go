@@ -1,0 +1,100 @@
+package writelog
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// linePrefix is how [Append] starts a line. The time comes next, so an old
+// entry can be passed over without decoding it.
+const linePrefix = `{"version":1,"time":"`
+
+// A Filter chooses entries. The zero value chooses all of them.
+type Filter struct {
+	Since       time.Time
+	Repository  string // OWNER/REPO, in any case
+	OnlyRefused bool
+}
+
+// A Result is what [Read] found.
+type Result struct {
+	Entries []Entry // oldest first
+
+	Older       int // entries from before Filter.Since
+	Damaged     int // lines that are no entry, such as one that a crash cut short
+	NewerFormat int // entries that only a later version of gh safe can read
+}
+
+// Read returns the entries that the filter chooses. A log that does not exist
+// yet is empty.
+func Read(filter Filter) (Result, error) {
+	dir, err := Dir()
+	if err != nil {
+		return Result{}, err
+	}
+	numbers, err := fileNumbers(dir)
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	for _, number := range numbers {
+		data, err := os.ReadFile(filepath.Join(dir, fileName(number)))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a writer may have just removed the oldest
+			return Result{}, err
+		}
+		for stored := range bytes.Lines(data) {
+			result.add(bytes.TrimSpace(stored), filter)
+		}
+	}
+	// A process can be overtaken between noting the time and writing.
+	slices.SortStableFunc(result.Entries, func(a, b Entry) int { return a.Time.Compare(b.Time) })
+	return result, nil
+}
+
+func (r *Result) add(stored []byte, filter Filter) {
+	if len(stored) == 0 {
+		return
+	}
+	if at, ok := peekTime(stored); ok && at.Before(filter.Since) {
+		r.Older++
+		return
+	}
+	var l line
+	err := json.Unmarshal(stored, &l)
+	switch {
+	case l.Version > formatVersion:
+		r.NewerFormat++
+	case err != nil || l.Version < 1:
+		r.Damaged++
+	case l.Time.Before(filter.Since):
+		r.Older++
+	case filter.matches(l.Entry):
+		r.Entries = append(r.Entries, l.Entry)
+	}
+}
+
+func peekTime(stored []byte) (at time.Time, ok bool) {
+	rest, ok := bytes.CutPrefix(stored, []byte(linePrefix))
+	value, _, _ := bytes.Cut(rest, []byte(`"`))
+	ok = ok && at.UnmarshalText(value) == nil
+	return at, ok
+}
+
+func (f Filter) matches(e Entry) bool {
+	return (!f.OnlyRefused || e.Outcome == Refused) &&
+		(f.Repository == "" || strings.EqualFold(withoutHost(e.Repository), withoutHost(f.Repository)))
+}
+
+func withoutHost(repository string) string {
+	if _, rest, _ := strings.Cut(repository, "/"); strings.Contains(rest, "/") {
+		return rest
+	}
+	return repository
+}
