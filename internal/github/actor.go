@@ -50,7 +50,7 @@ func (a Actor) String() string {
 	return a.Login
 }
 
-const authorFields = ` viewerDidAuthor author { __typename login } `
+const authorFields = ` viewerDidAuthor authorAssociation author { __typename login } `
 
 type actorNode struct {
 	Typename     string `json:"__typename"`
@@ -64,8 +64,13 @@ func (n actorNode) actor() Actor {
 }
 
 type authored struct {
-	ViewerDidAuthor bool
-	Author          actorNode
+	ViewerDidAuthor   bool
+	AuthorAssociation string
+	Author            actorNode
+}
+
+func (a authored) hasRole() bool {
+	return a.AuthorAssociation == "OWNER" || a.AuthorAssociation == "MEMBER" || a.AuthorAssociation == "COLLABORATOR"
 }
 
 // isMine also compares logins, since viewerDidAuthor is not documented for an

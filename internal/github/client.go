@@ -43,6 +43,8 @@ type Client struct {
 
 	viewer Actor
 	skew   time.Duration // GitHub's clock less ours
+
+	refusedChecks bool // GitHub has withheld a commit's checks from this token
 }
 
 // Options are what a [Client] needs from its caller.

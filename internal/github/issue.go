@@ -24,16 +24,18 @@ type Comment struct {
 	Body      string
 	URL       string
 	CreatedAt time.Time
+	EditedAt  time.Time // in a conversation; zero if it was never edited
 	Mine      bool
+	HasRole   bool   // the author owns the repository, or is a member or a collaborator
 	Pending   bool   // in an unsubmitted review, so only its author sees it
 	ReviewURL string // in a thread: the review that it came with
 }
 
 type commentNode struct {
 	authored
-	Body, URL, State  string
-	CreatedAt         time.Time
-	PullRequestReview struct{ URL string }
+	Body, URL, State        string
+	CreatedAt, LastEditedAt time.Time
+	PullRequestReview       struct{ URL string }
 }
 
 func (c *Client) comments(nodes []commentNode) []Comment {
@@ -41,6 +43,7 @@ func (c *Client) comments(nodes []commentNode) []Comment {
 	for i, n := range nodes {
 		comments[i] = Comment{
 			Author: n.Author.actor(), Body: n.Body, URL: n.URL, CreatedAt: n.CreatedAt,
+			EditedAt: n.LastEditedAt, HasRole: n.hasRole(),
 			Mine: c.isMine(n.authored), Pending: n.State == "PENDING", ReviewURL: n.PullRequestReview.URL,
 		}
 	}
@@ -48,7 +51,7 @@ func (c *Client) comments(nodes []commentNode) []Comment {
 }
 
 const conversationFragment = `
-fragment conversation on IssueCommentConnection { nodes { url body createdAt` + authorFields + `}` + backward + `}`
+fragment conversation on IssueCommentConnection { nodes { url body createdAt lastEditedAt` + authorFields + `}` + backward + `}`
 
 const issueQuery document = `
 query Issue($owner: String!, $name: String!, $number: Int!) {

@@ -13,6 +13,9 @@ import (
 type Pull struct {
 	*Issue
 	Title      string
+	Author     Actor
+	Body       string // the description, with [Parts.Checks]
+	CreatedAt  time.Time
 	State      PullState
 	IsDraft    bool
 	BaseBranch string
@@ -25,8 +28,10 @@ type Pull struct {
 	Reviews       []Review  // the submitted ones, oldest first
 	Requested     []Actor   // who has been asked and has not answered
 	RequestEvents []Request // the latest, oldest first
+	ThumbsUp      []ThumbsUp
 
 	Checks Checks
+	Mergeability
 }
 
 // A PullState is where a pull request is in its life.
@@ -62,7 +67,11 @@ type Parts struct {
 	Threads  bool `json:"threads"`
 	Comments bool `json:"comments"`
 	Reviews  bool `json:"reviews"`
-	Checks   bool `json:"checks"`
+
+	// Checks adds what only the digest needs: the head's checks, the
+	// [Mergeability], the description and the code that each thread is about.
+	// It needs Reviews.
+	Checks bool `json:"checks"`
 
 	// NoHead leaves out the state and the head's commit. Those take GitHub a
 	// look into git, and work on threads needs neither.
@@ -76,10 +85,11 @@ const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Bool
 
 const pullFragment = `
 fragment pull on PullRequest {
-  id number url title isDraft baseRefName headRefName ...pulse @skip(if: $noHead)
+  id number url title createdAt author { __typename login } isDraft baseRefName headRefName ...pulse @skip(if: $noHead)
   headRepository { nameWithOwner }
+  body @include(if: $checks) ...mergeability @include(if: $checks) ...thumbsUp @include(if: $reviews)
   comments(last: 100) @include(if: $comments) { ...conversation }
-  reviewThreads(first: 100) @include(if: $threads) { nodes { ...thread }` + forward + `}
+  reviewThreads(first: 100) @include(if: $threads) { nodes { ...thread ...threadCode @include(if: $checks) }` + forward + `}
   drafts: reviews(states: [PENDING], first: 100) @include(if: $threads) { nodes {` + authorFields + `} }
   reviews(last: 100) @include(if: $reviews) { ...reviews }
   reviewRequests(first: 100) @include(if: $reviews) { nodes { requestedReviewer { ...reviewer } } }
@@ -87,16 +97,20 @@ fragment pull on PullRequest {
     nodes { ... on ReviewRequestedEvent { id createdAt requestedReviewer { ...reviewer } } }
   }
   commits(last: 1) @include(if: $reviews) {
-    nodes { commit { oid committedDate statusCheckRollup @include(if: $checks) { contexts(first: 100) { ...checks } } } }
+    nodes { commit { oid committedDate checkSuites(first: 1) { nodes { createdAt } } ...headChecks @include(if: $checks) } }
   }
-}` + pulseFragment + conversationFragment + threadFragment + reviewsFragment + reviewerFragment + checksFragment
+}` + pulseFragment + conversationFragment + threadFragment + threadCodeFragment + reviewsFragment + reviewerFragment +
+	headChecksFragment + mergeabilityFragment + thumbsUpFragment
 
 type pullNode struct {
 	issueNode
 	Pulse
-	Title, BaseRefName, HeadRefName string
-	IsDraft                         bool
-	HeadRepository                  struct{ NameWithOwner string }
+	Mergeability
+	Title, Body, BaseRefName, HeadRefName string
+	Author                                actorNode
+	CreatedAt                             time.Time
+	IsDraft                               bool
+	HeadRepository                        struct{ NameWithOwner string }
 
 	ReviewThreads  page[threadNode]
 	Drafts         page[authored]
@@ -104,6 +118,8 @@ type pullNode struct {
 	ReviewRequests page[requestNode]
 	TimelineItems  page[requestNode]
 	Commits        lastCommit
+	Reactions      page[reactionNode]
+	ReactedTo      page[reactedNode]
 }
 
 type refNode struct{ Target struct{ OID string } }
@@ -138,6 +154,9 @@ func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts P
 func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*Pull, error) {
 	p := &Pull{
 		Title: n.Title, State: n.State, IsDraft: n.IsDraft, BaseBranch: n.BaseRefName, Pulse: n.Pulse,
+		Author: n.Author.actor(), Body: n.Body, CreatedAt: n.CreatedAt, Mergeability: n.Mergeability,
+		ThumbsUp:         thumbsUp(append(n.ReactedTo.Nodes, reactedNode{n.URL, n.Reactions})),
+		Checks:           Checks{Hidden: c.refusedChecks},
 		Head:             Head{Repo: c.repo(n.HeadRepository.NameWithOwner), Branch: n.HeadRefName, OID: n.HeadRefOID, Tip: n.HeadRef.Target.OID},
 		HasPendingReview: slices.ContainsFunc(n.Drafts.Nodes, c.isMine),
 	}
@@ -149,20 +168,20 @@ func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*P
 	}
 
 	var err error
-	since := c.Now()
 	for _, last := range n.Commits.Nodes {
-		p.Head.CommittedAt, since = last.Commit.CommittedDate, last.Commit.CommittedDate
+		p.Head.CommittedAt = last.Commit.CommittedDate
 		if p.Checks, err = c.checks(ctx, n.ID, last.Commit); err != nil {
 			return nil, err
 		}
 	}
-	if p.Issue, err = c.issue(ctx, repo, n.issueNode, since); err != nil {
+	// A finding stays until it is answered, so the whole conversation is read.
+	if p.Issue, err = c.issue(ctx, repo, n.issueNode, time.Time{}); err != nil {
 		return nil, err
 	}
 	if p.Reviews, err = c.reviews(ctx, n.ID, n.Reviews); err != nil {
 		return nil, err
 	}
-	threads, err := n.ReviewThreads.andLater(pagesOf[threadNode](ctx, c, moreThreadsQuery, n.ID))
+	threads, err := n.ReviewThreads.andLater(pagesOf[threadNode](ctx, c, moreThreadsLike(n.ReviewThreads.Nodes), n.ID))
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func post[D any](ctx context.Context, c *Client, doc document, variables any) (e
 // harmless reports whether a query can do without the field that e is about:
 // one that a narrow token may not see, or one of nodes(ids:) that is gone.
 func (e graphqlError) harmless() bool {
-	optional := []string{"parent", "defaultBranchRef", "headRef", "commits", "statusCheckRollup", "requestedReviewer"}
+	optional := []string{"parent", "defaultBranchRef", "headRef", "commits", "statusCheckRollup", "requestedReviewer", "mergeStateStatus", "reactions"}
 	return e.Type == "FORBIDDEN" && slices.ContainsFunc(optional, e.under) ||
 		e.Type == "NOT_FOUND" && e.under("nodes") && len(e.Path) <= 2
 }
@@ -71,6 +71,7 @@ func query[D any](ctx context.Context, c *Client, doc document, variables any) (
 			if e.Data == nil || !failure.harmless() {
 				return c.explain(failure, e.header)
 			}
+			c.refusedChecks = c.refusedChecks || failure.refusesChecks()
 		}
 		data = e.Data
 		return nil

@@ -14,21 +14,22 @@ type Repository struct {
 	origin.Repo
 	DefaultBranch string
 	IsFork        bool
+	IsPrivate     bool
 
 	id string
 }
 
 const repositoryFragment = `
-fragment repository on Repository { id nameWithOwner isFork defaultBranchRef { name } }`
+fragment repository on Repository { id nameWithOwner isFork isPrivate defaultBranchRef { name } }`
 
 type repositoryNode struct {
 	ID, NameWithOwner string
-	IsFork            bool
+	IsFork, IsPrivate bool
 	DefaultBranchRef  struct{ Name string }
 }
 
 func (c *Client) repository(n repositoryNode) Repository {
-	return Repository{Repo: c.repo(n.NameWithOwner), DefaultBranch: n.DefaultBranchRef.Name, IsFork: n.IsFork, id: n.ID}
+	return Repository{Repo: c.repo(n.NameWithOwner), DefaultBranch: n.DefaultBranchRef.Name, IsFork: n.IsFork, IsPrivate: n.IsPrivate, id: n.ID}
 }
 
 func (c *Client) repo(nameWithOwner string) origin.Repo {

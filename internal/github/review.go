@@ -16,7 +16,8 @@ type Review struct {
 	Commit      string
 	SubmittedAt time.Time
 	Mine        bool
-	Opened      int // how many threads it started, counting to a hundred
+	HasRole     bool // the author owns the repository, or is a member or a collaborator
+	Opened      int  // how many threads it started, counting to a hundred
 }
 
 // A ReviewState is a review's verdict.
@@ -40,7 +41,7 @@ type Request struct {
 
 const reviewsFragment = `
 fragment reviews on PullRequestReviewConnection {
-  nodes { url state body submittedAt commit { oid } comments(first: 100) { nodes { replyTo { id } } }` + authorFields + `}` + backward + `
+  nodes { url state body submittedAt authorCanPushToRepository commit { oid } comments(first: 100) { nodes { replyTo { id } } }` + authorFields + `}` + backward + `
 }`
 
 const teamName = `... on Team { combinedSlug }`
@@ -62,6 +63,8 @@ type reviewNode struct {
 	SubmittedAt time.Time
 	Commit      struct{ OID string }
 	Comments    page[struct{ ReplyTo *struct{} }]
+
+	AuthorCanPushToRepository bool
 }
 
 type requestNode struct {
@@ -82,6 +85,8 @@ func (c *Client) reviews(ctx context.Context, pullID string, last page[reviewNod
 		review := Review{
 			Author: n.Author.actor(), State: n.State, Body: n.Body, URL: n.URL,
 			Commit: n.Commit.OID, SubmittedAt: n.SubmittedAt, Mine: c.isMine(n.authored),
+			// A private membership does not show in the association.
+			HasRole: n.hasRole() || n.AuthorCanPushToRepository,
 		}
 		for _, comment := range n.Comments.Nodes {
 			if comment.ReplyTo == nil {

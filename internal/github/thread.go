@@ -18,6 +18,12 @@ type Thread struct {
 	IsOutdated   bool
 	Comments     []Comment // oldest first
 
+	// The first lines of a range that ends at Line or OriginalLine, or 0.
+	StartLine, OriginalStartLine int
+
+	OnOldSide bool   // the lines are those of the base, not of the head
+	Hunk      string // the diff down to the thread's last line, with [Parts.Checks]
+
 	CanReply, CanResolve, CanUnresolve bool
 
 	id string
@@ -61,7 +67,7 @@ fragment threadComments on PullRequestReviewCommentConnection {
 
 const threadFragment = `
 fragment thread on PullRequestReviewThread {
-  id path line originalLine isResolved isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
+  id path line originalLine startLine originalStartLine diffSide isResolved isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
   comments(first: 100) { ...threadComments }
 }` + threadCommentsFragment
 
@@ -69,6 +75,22 @@ const moreThreadsQuery document = `
 query MoreThreads($id: ID!, $cursor: String!) {
   node(id: $id) { ... on PullRequest { page: reviewThreads(first: 100, after: $cursor) { nodes { ...thread }` + forward + `} } }
 }` + threadFragment
+
+const threadCodeFragment = `
+fragment threadCode on PullRequestReviewThread { opening: comments(first: 1) { nodes { diffHunk } } }`
+
+const moreThreadsWithCodeQuery document = `
+query MoreThreads($id: ID!, $cursor: String!) {
+  node(id: $id) { ... on PullRequest { page: reviewThreads(first: 100, after: $cursor) { nodes { ...thread ...threadCode }` + forward + `} } }
+}` + threadFragment + threadCodeFragment
+
+// moreThreadsLike returns the query for further threads with the same fields.
+func moreThreadsLike(first []threadNode) document {
+	if slices.ContainsFunc(first, func(n threadNode) bool { return n.Opening.Nodes != nil }) {
+		return moreThreadsWithCodeQuery
+	}
+	return moreThreadsQuery
+}
 
 const moreThreadCommentsQuery document = `
 query MoreThreadComments($id: ID!, $cursor: String!) {
@@ -79,11 +101,12 @@ const threadsQuery document = `
 query Threads($ids: [ID!]!) { nodes(ids: $ids) { ...thread } }` + threadFragment
 
 type threadNode struct {
-	ID, Path                                             string
-	Line, OriginalLine                                   int
+	ID, Path, DiffSide                                   string
+	Line, OriginalLine, StartLine, OriginalStartLine     int
 	IsResolved, IsOutdated                               bool
 	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
 	Comments                                             page[commentNode]
+	Opening                                              page[struct{ DiffHunk string }]
 }
 
 func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, error) {
@@ -96,7 +119,12 @@ func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, er
 		if err != nil {
 			return nil, err
 		}
+		var hunk string
+		for _, first := range n.Opening.Nodes {
+			hunk = first.DiffHunk
+		}
 		threads = append(threads, &Thread{
+			StartLine: n.StartLine, OriginalStartLine: n.OriginalStartLine, OnOldSide: n.DiffSide == "LEFT", Hunk: hunk,
 			Path: n.Path, Line: n.Line, OriginalLine: n.OriginalLine, IsResolved: n.IsResolved, IsOutdated: n.IsOutdated,
 			CanReply: n.ViewerCanReply, CanResolve: n.ViewerCanResolve, CanUnresolve: n.ViewerCanUnresolve,
 			Comments: c.comments(comments), id: n.ID,

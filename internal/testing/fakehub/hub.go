@@ -62,10 +62,11 @@ type Hub struct {
 	Lag    time.Duration // how long queries take to show what a mutation did
 	Lacks  []Feature     // what this server's schema is too old for
 
-	Denied         []Op   // what the token may not do
-	HideDenials    bool   // viewerCan fields are true even for what is denied
-	IgnoreRequests bool   // review requests succeed and do nothing
-	CopilotRefusal string // a failureReason, such as NO_QUOTA_REMAINING
+	Denied         []Op       // what the token may not do
+	HideDenials    bool       // viewerCan fields are true even for what is denied
+	IgnoreRequests bool       // review requests succeed and do nothing
+	Unreadable     []Withheld // what the token may not read
+	CopilotRefusal string     // a failureReason, such as NO_QUOTA_REMAINING
 
 	mu          sync.Mutex
 	repos       map[string]*Repo // by lower-case name, former names too

@@ -11,11 +11,13 @@ type Post struct {
 	Author  string
 	Body    string
 	Created time.Time
+	Edited  time.Time // zero if it was never edited
 
 	databaseID int64
 	shown      time.Time // until then, lagging queries miss it
 	commit     string
 	review     *Review
+	reactions  []reaction
 }
 
 // An Option says more about a new issue, comment, thread or review.

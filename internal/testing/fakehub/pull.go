@@ -3,7 +3,6 @@ package fakehub
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -28,6 +27,10 @@ type Pull struct {
 	Threads      []*Thread
 	Reviews      []*Review
 
+	// MergeState is the mergeStateStatus, such as BLOCKED, BEHIND or DIRTY.
+	// Left empty, it follows from the checks and from Draft.
+	MergeState string
+
 	head       commit // as last seen, which outlives the branch
 	staleUntil time.Time
 	stale      commit
@@ -38,8 +41,10 @@ type Pull struct {
 type Thread struct {
 	ID       string
 	Path     string
-	Line     int // 0 for a whole file
-	Moved    int // how many lines down pushes have moved it
+	Line     int    // 0 for a whole file
+	Start    int    // the first line of a range that ends at Line, or 0
+	Hunk     string // the diff down to Line
+	Moved    int    // how many lines down pushes have moved it
 	Outdated bool
 	Resolved bool
 	Comments []*Comment
@@ -109,19 +114,6 @@ func (p *Pull) Head() (oid string) {
 func (p *Pull) HoldHead(d time.Duration) {
 	defer p.repo.hub.lock()()
 	p.stale, p.staleUntil = p.follow((*Repo).tips), time.Now().Add(d)
-}
-
-// AddCheck reports a check on the present head, in place of any of that name.
-func (p *Pull) AddCheck(check Check) {
-	defer p.repo.hub.lock()()
-	oid := p.follow((*Repo).tips).oid
-	r := p.repo.checks[oid]
-	if r == nil {
-		r = &rollup{}
-		r.id, _ = p.repo.hub.newID("SCR")
-		p.repo.checks[oid], p.repo.hub.nodes[r.id] = r, r
-	}
-	r.checks = append(slices.DeleteFunc(r.checks, func(c Check) bool { return c.Name == check.Name }), check)
 }
 
 // AddThread starts a thread. It belongs to no review unless [In] names one.

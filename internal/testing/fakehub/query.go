@@ -68,7 +68,7 @@ func (i *Issue) view(c *call) (any, bool)  { return c.viewIssue(i), true }
 func (p *Pull) view(c *call) (any, bool)   { return c.viewPull(p), c.sees(p.shown) }
 func (t *Thread) view(c *call) (any, bool) { return c.viewThread(t), c.seesThread(t) }
 func (r *Review) view(c *call) (any, bool) { return c.viewReview(r), c.seesReview(r) }
-func (r *rollup) view(*call) (any, bool)   { return viewRollup(r), true }
+func (r *rollup) view(c *call) (any, bool) { return c.viewRollup(r), true }
 
 func (m *Comment) view(c *call) (any, bool) {
 	if m.thread != nil {

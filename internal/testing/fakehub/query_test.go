@@ -70,8 +70,9 @@ func TestChecks(t *testing.T) {
 	f.expectPull(fields, `'state':'PENDING'`, `'status':'IN_PROGRESS','conclusion':null`, `{'context':'deploy','state':'SUCCESS'}`)
 	f.pull.AddCheck(fakehub.Check{Name: "test", State: "TIMED_OUT"})
 	f.expectPull(fields, `'state':'FAILURE'`, `'status':'COMPLETED','conclusion':'TIMED_OUT'`)
+	f.pull.AddCheck(fakehub.Check{Name: "test", State: "SUCCESS"}) // a second run, beside the first
 	_, rest, _ := strings.Cut(f.post(`{node(id: "`+f.pull.ID+`") {...on PullRequest {commits(last: 1) {nodes {commit {statusCheckRollup {id}}}}}}}`, nil).body, `"id":`)
-	f.expect(`{node(id: `+strings.TrimRight(rest, "]}")+`) {...on StatusCheckRollup {contexts {totalCount}}}}`, nil, `'totalCount':2`)
+	f.expect(`{node(id: `+strings.TrimRight(rest, "]}")+`) {...on StatusCheckRollup {contexts {totalCount}}}}`, nil, `'totalCount':3`)
 	f.repo.Push("feature")
 	f.expectPull(fields, `'statusCheckRollup':null`)
 }

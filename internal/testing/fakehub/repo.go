@@ -12,6 +12,7 @@ type Repo struct {
 	ID            string
 	DefaultBranch string
 	Archived      bool
+	Private       bool
 	Parent        *Repo
 
 	// GitDir is a bare repository that holds the branches, so that they follow
@@ -30,20 +31,6 @@ type Repo struct {
 type commit struct {
 	oid  string
 	date time.Time
-}
-
-// A rollup is the checks of one commit.
-type rollup struct {
-	id     string
-	checks []Check
-}
-
-// A Check is a check run or, with Legacy, a commit status.
-type Check struct {
-	Name   string
-	State  string // a conclusion such as SUCCESS, or a status such as IN_PROGRESS
-	URL    string
-	Legacy bool
 }
 
 // AddRepo adds OWNER/NAME, with a branch main.
@@ -92,7 +79,7 @@ func (r *Repo) Rename(name string) {
 }
 
 // SetRole makes login admin, maintain, write, triage, read or none. Without
-// one, a user reads, and can be asked for a review.
+// one, a user is a collaborator who reads, and can be asked for a review.
 func (r *Repo) SetRole(login, role string) {
 	defer r.hub.lock()()
 	r.roles[strings.ToLower(login)] = role

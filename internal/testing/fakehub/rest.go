@@ -17,6 +17,9 @@ type restTeam struct {
 }
 
 func (c *call) rest(method, path string, body []byte) *response {
+	if r := c.jobLog(method, path); r != nil {
+		return r
+	}
 	// repos/OWNER/NAME/COLLECTION/KEY/RESOURCE
 	parts := strings.Split(strings.TrimPrefix(strings.TrimPrefix(path, "/api/v3"), "/"), "/")
 	if len(parts) != 6 || parts[0] != "repos" {

@@ -89,6 +89,8 @@ func (c *call) answer(req *http.Request, body []byte, text string) *response {
 		return restError(http.StatusForbidden, "The hub is a proxy for plain HTTP to itself only.")
 	case c.fault.Kind == PrimaryLimit || c.fault.Kind == SecondaryLimit:
 		return c.limit.refusal(isGraphQL)
+	case req.Host == logHost:
+		return c.storedLog(req)
 	case c.fault.Kind == Unauthorized || !c.request.Authorized:
 		r := restError(http.StatusUnauthorized, "Bad credentials")
 		r.header.Set("WWW-Authenticate", `Basic realm="GitHub"`)

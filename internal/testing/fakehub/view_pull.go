@@ -13,17 +13,23 @@ type postView struct {
 	Body               string
 	Author             *actorView
 	ViewerDidAuthor    bool
+	AuthorAssociation  string
+	LastEditedAt       *scalar
+	Reactions          func(reactionsArgs) (*connection[reactionView], error)
 }
 
-func (c *call) viewPost(p *Post, url string) postView {
+func (c *call) viewPost(p *Post, repo *Repo, url string) postView {
 	return postView{
 		ID: scalar(p.ID), URL: scalar(url), CreatedAt: dateTime(p.Created),
 		FullDatabaseID: new(scalar(strconv.FormatInt(p.databaseID, 10))),
 		Body:           p.Body, Author: viewActor(p.Author), ViewerDidAuthor: c.isViewer(p.Author),
+		AuthorAssociation: repo.association(p.Author), LastEditedAt: p.lastEditedAt(), Reactions: p.viewReactions,
 	}
 }
 
-func (c *call) viewIssueComment(m *Comment) *postView { return new(c.viewPost(&m.Post, m.url())) }
+func (c *call) viewIssueComment(m *Comment) *postView {
+	return new(c.viewPost(&m.Post, m.issue.repo, m.url()))
+}
 
 type issueView struct {
 	postView
@@ -36,7 +42,7 @@ type issueView struct {
 
 func (c *call) viewIssue(i *Issue) *issueView {
 	return &issueView{
-		postView: c.viewPost(&i.Post, i.url()),
+		postView: c.viewPost(&i.Post, i.repo, i.url()),
 		Number:   int32(i.Number), Title: i.Title, State: i.State, Locked: i.Locked, Repository: c.viewRepo(i.repo),
 		Comments: func(args pageArgs) (*connection[postView], error) {
 			return paginate("comments", args, filter(i.Comments, c.seesComment), c.viewIssueComment)
@@ -88,7 +94,7 @@ type pullCommitView struct{ Commit *commitView }
 // Commits holds the head alone.
 func (v *pullView) Commits(args pageArgs) (*connection[pullCommitView], error) {
 	return paginate("commits", args, []commit{v.head()}, func(c commit) *pullCommitView {
-		return &pullCommitView{viewCommit(v.pull.repo, c)}
+		return &pullCommitView{v.call.viewCommit(v.pull.repo, c)}
 	})
 }
 
@@ -161,7 +167,8 @@ func (v *requestView) ToReviewRequestedEvent() (*requestView, bool) { return v, 
 type threadView struct {
 	ID                                                   scalar
 	Path                                                 string
-	Line, OriginalLine                                   *int32
+	DiffSide                                             string
+	Line, OriginalLine, StartLine, OriginalStartLine     *int32
 	IsResolved, IsOutdated                               bool
 	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
 	PullRequest                                          func() *pullView
@@ -184,8 +191,11 @@ func (c *call) viewThread(t *Thread) *threadView {
 		Repository:         func() *repoView { return c.viewRepo(t.pull.repo) },
 		Comments:           c.reviewComments(t.Comments),
 	}
+	if v.DiffSide = "RIGHT"; t.Start != 0 {
+		v.OriginalStartLine = new(int32(t.Start - t.Moved))
+	}
 	if !t.Outdated {
-		v.Line = orNull(int32(t.Line))
+		v.Line, v.StartLine = orNull(int32(t.Line)), orNull(int32(t.Start))
 	}
 	return v
 }
@@ -198,13 +208,13 @@ func (c *call) reviewComments(comments []*Comment) pager[reviewCommentView] {
 
 type reviewCommentView struct {
 	postView
-	State             string
+	State, DiffHunk   string
 	ReplyTo           *reviewCommentView
 	PullRequestReview *reviewView
 }
 
 func (c *call) viewReviewComment(m *Comment) *reviewCommentView {
-	v := &reviewCommentView{postView: c.viewPost(&m.Post, m.url()), State: "SUBMITTED"}
+	v := &reviewCommentView{postView: c.viewPost(&m.Post, m.issue.repo, m.url()), State: "SUBMITTED", DiffHunk: m.thread.Hunk}
 	if m.pending() {
 		v.State = Pending
 	}
@@ -223,14 +233,18 @@ type reviewView struct {
 	SubmittedAt *scalar
 	Commit      *commitView
 	Comments    pager[reviewCommentView]
+
+	AuthorCanPushToRepository bool
 }
 
 func (c *call) viewReview(r *Review) *reviewView {
 	v := &reviewView{
-		postView: c.viewPost(&r.Post, fmt.Sprintf("%s#pullrequestreview-%d", r.pull.url(), r.databaseID)),
+		postView: c.viewPost(&r.Post, r.pull.repo, fmt.Sprintf("%s#pullrequestreview-%d", r.pull.url(), r.databaseID)),
 		State:    r.State,
-		Commit:   viewCommit(r.pull.repo, commit{r.commit, r.Created}),
+		Commit:   c.viewCommit(r.pull.repo, commit{r.commit, r.Created}),
 		Comments: c.reviewComments(r.comments),
+
+		AuthorCanPushToRepository: slices.Contains([]string{"write", "maintain", "admin"}, r.pull.repo.roles[strings.ToLower(r.Author)]),
 	}
 	if r.State != Pending {
 		v.SubmittedAt = &v.CreatedAt

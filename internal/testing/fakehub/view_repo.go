@@ -9,11 +9,11 @@ import (
 )
 
 type repoView struct {
-	ID, URL             scalar
-	Name, NameWithOwner string
-	Owner               *actorView
-	IsFork, IsArchived  bool
-	Parent              *repoView
+	ID, URL                       scalar
+	Name, NameWithOwner           string
+	Owner                         *actorView
+	IsFork, IsArchived, IsPrivate bool
+	Parent                        *repoView
 
 	call *call
 	repo *Repo
@@ -26,7 +26,7 @@ func (c *call) viewRepo(r *Repo) *repoView {
 	owner, name, _ := strings.Cut(r.name, "/")
 	return &repoView{
 		ID: scalar(r.ID), URL: scalar(r.url()), Name: name, NameWithOwner: r.name, Owner: viewActor(owner),
-		IsFork: r.Parent != nil, IsArchived: r.Archived, Parent: c.viewRepo(r.Parent), call: c, repo: r,
+		IsFork: r.Parent != nil, IsArchived: r.Archived, IsPrivate: r.Private, Parent: c.viewRepo(r.Parent), call: c, repo: r,
 	}
 }
 
@@ -101,67 +101,5 @@ func (c *call) viewRef(r *Repo, branch string) *refView {
 	if !ok {
 		return nil
 	}
-	return &refView{branch, "refs/heads/", viewCommit(r, tip)}
+	return &refView{branch, "refs/heads/", c.viewCommit(r, tip)}
 }
-
-type commitView struct {
-	Oid, CommittedDate scalar
-	StatusCheckRollup  *rollupView
-}
-
-func viewCommit(r *Repo, c commit) *commitView {
-	return &commitView{scalar(c.oid), dateTime(c.date), viewRollup(r.checks[c.oid])}
-}
-
-func (v *commitView) ToCommit() (*commitView, bool) { return v, true }
-
-type rollupView struct {
-	ID       scalar
-	State    string
-	Contexts pager[checkView]
-}
-
-func viewRollup(r *rollup) *rollupView {
-	if r == nil {
-		return nil
-	}
-	state := "SUCCESS"
-	if slices.ContainsFunc(r.checks, Check.failed) {
-		state = "FAILURE"
-	} else if slices.ContainsFunc(r.checks, Check.running) {
-		state = "PENDING"
-	}
-	return &rollupView{scalar(r.id), state, func(args pageArgs) (*connection[checkView], error) {
-		return paginate("contexts", args, r.checks, viewCheck)
-	}}
-}
-
-func (c Check) running() bool {
-	return slices.Contains([]string{"EXPECTED", "REQUESTED", "QUEUED", "WAITING", "PENDING", "IN_PROGRESS"}, c.State)
-}
-
-func (c Check) failed() bool {
-	return !c.running() && !slices.Contains([]string{"SUCCESS", "NEUTRAL", "SKIPPED"}, c.State)
-}
-
-// A checkView resolves both CheckRun and StatusContext.
-type checkView struct {
-	Name, Status, Context, State string
-	Conclusion                   *string
-	DetailsURL, TargetURL        *scalar
-	legacy                       bool
-}
-
-func viewCheck(c Check) *checkView {
-	url := orNull(scalar(c.URL))
-	switch {
-	case c.Legacy:
-		return &checkView{Context: c.Name, State: c.State, TargetURL: url, legacy: true}
-	case c.running():
-		return &checkView{Name: c.Name, Status: c.State, DetailsURL: url}
-	}
-	return &checkView{Name: c.Name, Status: "COMPLETED", Conclusion: &c.State, DetailsURL: url}
-}
-
-func (v *checkView) ToCheckRun() (*checkView, bool)      { return v, !v.legacy }
-func (v *checkView) ToStatusContext() (*checkView, bool) { return v, v.legacy }
