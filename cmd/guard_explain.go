@@ -86,7 +86,7 @@ func (a *app) runGuardExplain(ctx context.Context, opts guardExplainOptions) err
 		fmt.Fprintln(a.io.Out, "note: only the statements before this error are judged:", text.Printable(err.Error()))
 	}
 	for _, write := range verdict.Writes {
-		fmt.Fprintln(a.io.Out, "write:", text.Printable(write))
+		fmt.Fprintln(a.io.Out, "write:", text.Printable(write.String()))
 	}
 	d := verdict.Denial
 	if d == nil {

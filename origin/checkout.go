@@ -21,6 +21,9 @@ type Checkout struct {
 	origin    Repo
 	hasOrigin bool
 	ssh       *ssh.Translator
+
+	extra              []Grant
+	ignoresEnvironment bool
 }
 
 // Open reads the checkout that holds dir, with one git process.

@@ -3,107 +3,164 @@ package origin
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/git"
 )
 
-// The two places where a person grants a repository other than origin.
 const (
+	// GrantVariable and GrantSetting hold grants in the environment and in git's settings.
 	GrantVariable = "GH_SAFE_ALLOW"
 	GrantSetting  = "gh-safe.allow"
+
+	// RunVariable is set for everything that `gh safe run` starts.
+	RunVariable = "GH_SAFE_RUN"
 )
 
-// A grant is one repository or, when the name is "*", all of an owner's.
-type grant Repo
+// WholeOwner is the name of a [Repo] that stands for all that its owner has.
+const WholeOwner = "*"
 
-func (g grant) covers(repo Repo) bool {
-	if g.Name == "*" {
-		repo.Name = "*"
-	}
-	return Repo(g).Is(repo)
+// A Power is a grant of an action, where other grants are of a place.
+type Power string
+
+// The powers, as a person types them.
+const (
+	SkipHooks Power = "skip-hooks" // skip git's hooks
+	Admin     Power = "admin"      // delete, transfer or publish a repository, or remove its branch protection
+)
+
+// A Grant is one thing that a person has said yes to. It has a Power or a Repo.
+type Grant struct {
+	Power  Power
+	Repo   Repo // its name may be [WholeOwner]
+	Number int  // if not zero, only this issue or pull request of Repo
 }
 
-// grants returns what a person has granted, and the entries that are not
-// well formed, which grant nothing.
-func (c *Checkout) grants() (grants []grant, malformed []string) {
-	list := strings.Join(append(c.Config.All(GrantSetting), os.Getenv(GrantVariable)), ",")
-	for entry := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-		name := entry
-		owner, wholeOwner := strings.CutSuffix(entry, "/*")
-		if wholeOwner {
-			name = owner + "/any"
-		}
-		repo, err := Parse(name, c.Host())
-		if err != nil {
-			malformed = append(malformed, err.Error())
-			continue
-		}
-		if wholeOwner {
-			repo.Name = "*"
-		}
-		grants = append(grants, grant(repo))
+// ParseGrant reads one word: OWNER/REPO, OWNER/REPO#N, OWNER/* or a [Power].
+// A repository is on defaultHost unless the word names a host or is a URL. The
+// URL of an issue or pull request grants only that one.
+func ParseGrant(word, defaultHost string) (Grant, error) {
+	if power := Power(strings.ToLower(word)); power == SkipHooks || power == Admin {
+		return Grant{Power: power}, nil
 	}
-	return grants, malformed
+	name, number, numbered := strings.Cut(word, "#")
+	if _, rest, isURL := ParseURL(name); isURL && len(rest) > 1 && (rest[0] == "pull" || rest[0] == "issues") {
+		number, numbered = rest[1], true
+	}
+	owner, whole := strings.CutSuffix(name, "/"+WholeOwner)
+	if whole {
+		name = owner + "/any"
+	}
+	repo, err := Parse(name, defaultHost)
+	n, numberErr := strconv.ParseUint(number, 10, 31)
+	if err != nil || numbered && (whole || numberErr != nil || n == 0) {
+		return Grant{}, exit.Failed.Errorf("%q is not a grant", git.Redact(word)).
+			Hint("a grant is OWNER/REPO, OWNER/REPO#N, 'OWNER/*', %s or %s", SkipHooks, Admin)
+	}
+	if whole {
+		repo.Name = WholeOwner
+	}
+	return Grant{Repo: repo, Number: int(n)}, nil
 }
 
-// Check returns nil if repo is origin or granted, going by its name alone.
-// Otherwise it returns the refusal, which shows the grant that is missing.
-func (c *Checkout) Check(repo Repo) error {
-	grants, malformed := c.grants()
-	if c.IsOrigin(repo) || slices.ContainsFunc(grants, func(g grant) bool { return g.covers(repo) }) {
-		return nil
-	}
-
-	err := exit.Refused.Errorf("%s is not granted, and there is no origin here", repo)
-	if c.hasOrigin {
-		err = exit.Refused.Errorf("%s is not this checkout's origin (%s)", repo, c.origin)
-	}
-	for _, problem := range malformed {
-		err.List("ignored grant: " + problem)
-	}
-	entry := repo.NameOn(c.Host())
-	add := "git config --add"
-	if c.Config.Get("core.repositoryformatversion") == "" {
-		add = "git config --global --add" // outside a repository
-	}
-	return err.Hint("only a person can grant it, so an agent must stop and ask").
-		Hint("a person sets %s=%s before starting the agent, or for longer runs: %s %s %s",
-			GrantVariable, entry, add, GrantSetting, entry)
+// GrantWords splits a list of grants at commas and spaces.
+func GrantWords(lists ...string) []string {
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
-// CheckLive is [Checkout.Check] for a caller that can follow renames. GitHub
-// answered for named with the repository now called live, and currentName
-// asks it the same about another name.
-//
-// Origin and a grant of one repository follow it to its new name. A grant of
-// owner/* does not follow a repository to another owner.
-func (c *Checkout) CheckLive(named, live Repo, currentName func(Repo) (Repo, error)) error {
-	refusal := c.Check(live)
-	if refusal == nil {
-		return nil
+// NameOn returns the word that [ParseGrant] takes where host is the default.
+// With an empty host, the word means the same everywhere.
+func (g Grant) NameOn(host string) string {
+	switch {
+	case g.Power != "":
+		return string(g.Power)
+	case g.Number != 0:
+		return g.Repo.NameOn(host) + "#" + strconv.Itoa(g.Number)
 	}
-	var ours []Repo
-	if c.hasOrigin {
-		ours = append(ours, c.origin)
+	return g.Repo.NameOn(host)
+}
+
+// String returns the grant's word, with its host unless that is github.com.
+func (g Grant) String() string { return g.NameOn(dotCom) }
+
+// Is reports whether two grants are the same.
+func (g Grant) Is(other Grant) bool {
+	return g.Power == other.Power && g.Number == other.Number && g.Repo.Is(other.Repo)
+}
+
+// Covers reports whether g allows all that need does.
+func (g Grant) Covers(need Grant) bool {
+	if g.Repo.Name == WholeOwner {
+		need.Repo.Name = WholeOwner
 	}
-	grants, _ := c.grants()
-	for _, g := range grants {
-		if g.Name != "*" && g.Host == live.Host {
-			ours = append(ours, Repo(g))
+	if g.Number == 0 {
+		need.Number = 0
+	}
+	return g.Is(need)
+}
+
+// A Source is where a grant comes from.
+type Source string
+
+// The sources, by the names that `gh safe allow` lists.
+const (
+	FromStore       Source = "gh safe allow"
+	FromSetting     Source = "git config " + GrantSetting
+	FromEnvironment Source = GrantVariable
+	FromFlag        Source = "--allow"
+)
+
+// A Held is a grant that is in force.
+type Held struct {
+	Grant
+	Source  Source
+	Expires time.Time // zero unless the source is [FromStore]
+}
+
+// WithGrants returns a copy of c that also has the given grants.
+func (c *Checkout) WithGrants(grants ...Grant) *Checkout {
+	with := *c
+	with.extra = slices.Concat(c.extra, grants)
+	return &with
+}
+
+// WithoutEnvironment returns a copy of c that ignores [GrantVariable]. It is for
+// a process whose environment may be left over from an earlier session.
+func (c *Checkout) WithoutEnvironment() *Checkout {
+	without := *c
+	without.ignoresEnvironment = true
+	return &without
+}
+
+// Grants returns the grants in force, and a line about each entry that was
+// ignored. It reads the stored grants afresh, so a long-lived process sees a
+// person's `gh safe allow` at once. It is safe for concurrent use.
+func (c *Checkout) Grants() (held []Held, ignored []string) {
+	held, err := c.storedGrants()
+	if err != nil {
+		ignored = append(ignored, err.Error())
+	}
+	add := func(source Source, lists ...string) {
+		for _, word := range GrantWords(lists...) {
+			if grant, err := ParseGrant(word, c.Host()); err != nil {
+				ignored = append(ignored, string(source)+": "+err.Error())
+			} else {
+				held = append(held, Held{Grant: grant, Source: source})
+			}
 		}
 	}
-	if slices.ContainsFunc(ours, named.Is) {
-		return nil
+	add(FromSetting, c.Config.All(GrantSetting)...)
+	if list := os.Getenv(GrantVariable); !c.ignoresEnvironment {
+		add(FromEnvironment, list)
+	} else if list != "" {
+		ignored = append(ignored, GrantVariable+" may be left over from another session of this agent")
 	}
-	for _, repo := range ours {
-		if repo.Host != live.Host {
-			continue
-		}
-		if current, err := currentName(repo); err == nil && current.Is(live) {
-			return nil
-		}
+	for _, grant := range c.extra {
+		held = append(held, Held{Grant: grant, Source: FromFlag})
 	}
-	return refusal
+	return held, ignored
 }

@@ -20,6 +20,8 @@ var widgets = Repo{"github.com", "acme", "widgets"}
 // checkout takes settings as KEY=VALUE.
 func checkout(t *testing.T, settings ...string) *Checkout {
 	t.Setenv("GH_HOST", "")
+	t.Setenv(RunVariable, "")
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	t.Setenv("GH_CONFIG_DIR", t.TempDir())
 	var config git.Config
 	for _, setting := range settings {

@@ -3,7 +3,6 @@ package origin
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 )
 
@@ -33,16 +32,4 @@ func (c *Checkout) DefaultBranches(ctx context.Context, remote string) []string 
 		return []string{strings.TrimPrefix(ref, prefix)}
 	}
 	return []string{"main", "master"}
-}
-
-// MayReach reports whether origin or a grant fits a repository whose owner or
-// name is not known, and so is empty.
-func (c *Checkout) MayReach(partial Repo) bool {
-	reachable, _ := c.grants()
-	if c.hasOrigin {
-		reachable = append(reachable, grant(c.origin))
-	}
-	return slices.ContainsFunc(reachable, func(g grant) bool {
-		return g.covers(Repo{partial.Host, cmp.Or(partial.Owner, g.Owner), cmp.Or(partial.Name, g.Name)})
-	})
 }

@@ -57,7 +57,7 @@ func TestMayReach(t *testing.T) {
 	checkout := withSettings(git.Runner{}, "remote.origin.url=https://github.com/acme/widgets gh-safe.allow=friend/lib")
 	for name, want := range map[string]bool{"acme/": true, "Friend/": true, "stranger/": false, "/lib": true, "/jobs": false} {
 		owner, repo, _ := strings.Cut(name, "/")
-		if got := checkout.MayReach(origin.Repo{Host: "github.com", Owner: owner, Name: repo}); got != want {
+		if got := checkout.MayReach(origin.Item{Repo: origin.Repo{Host: "github.com", Owner: owner, Name: repo}}); got != want {
 			t.Errorf("%s: got %t, want %t", name, got, want)
 		}
 	}

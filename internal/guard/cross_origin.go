@@ -28,8 +28,8 @@ func crossOrigin() rule {
 }
 
 func checkTarget(s *scene, w effect.Write, target effect.Target) *Denial {
-	project, ok := s.Project()
-	if !ok || (target.Owner == "" || target.Name == "") && project.MayReach(target.Repo) {
+	project, ok := s.grants()
+	if !ok || (target.Owner == "" || target.Name == "") && project.MayReach(origin.Item{Repo: target.Repo}) {
 		return nil
 	}
 	target.Owner, target.Name = cmp.Or(target.Owner, "OWNER"), cmp.Or(target.Name, effect.WholeOwner)
@@ -39,6 +39,7 @@ func checkTarget(s *scene, w effect.Write, target effect.Target) *Denial {
 	}
 
 	d := deny("%s writes where you may not: %s", w.Command, refusal)
+	d.Repo = target.Repo
 	if _, hasOrigin := project.Origin(); !hasOrigin || w.Run != nil && !s.InProject(w.Run.Dir) {
 		d.hint("origin and grants are those of the project, " + s.projectDir + ", wherever a command runs")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gh-safe/internal/guard/shell"
 	"gh-safe/internal/text"
+	"gh-safe/origin"
 )
 
 // A Denial says why a call must not run.
@@ -13,6 +14,7 @@ type Denial struct {
 	Rule    Rule
 	Problem string
 	Hints   []string
+	Repo    origin.Repo // where the denied write would have gone; else the project's origin, if it has one
 
 	// Also holds the other rules that the call breaks, so that one more try can
 	// mend them all.

@@ -16,6 +16,7 @@ import (
 
 	"gh-safe/internal/guard/effect"
 	"gh-safe/internal/guard/powershell"
+	"gh-safe/origin"
 )
 
 // A Rule is one kind of mistake.
@@ -64,6 +65,10 @@ type Call struct {
 	Dir     string // where it runs
 	Project string // the project's directory; Dir if empty
 
+	// StaleEnvironment says that this process's environment may be left over from
+	// another session, so a grant in it does not count.
+	StaleEnvironment bool
+
 	// These are asked only when needed, and may be nil.
 	Sandboxed func() bool
 	HookFiles func() []string // the user's files in which agents register the guard
@@ -75,6 +80,26 @@ type scene struct {
 	projectDir string
 	sandboxed  func() bool
 	hookFiles  func() []string
+
+	staleEnvironment bool
+}
+
+// grants returns the project's checkout, which knows origin and the grants. It
+// returns false if git cannot read it.
+func (s *scene) grants() (*origin.Checkout, bool) {
+	project, ok := s.Project()
+	if ok && s.staleEnvironment {
+		project = project.WithoutEnvironment()
+	}
+	return project, ok
+}
+
+// origin returns the project's origin, or the zero value.
+func (s *scene) origin() (repo origin.Repo) {
+	if project, ok := s.Project(); ok {
+		repo, _ = project.Origin()
+	}
+	return repo
 }
 
 // Judge returns the denial of call, or nil if no rule objects.
@@ -82,13 +107,7 @@ func Judge(ctx context.Context, call Call, skip ...Rule) *Denial {
 	return Explain(ctx, call, skip...).Denial
 }
 
-// A Verdict is a judgement with the writes that it rests on.
-type Verdict struct {
-	Denial *Denial
-	Writes []string // such as "gh pr comment to OWNER/REPO", without repeats
-}
-
-// Explain is [Judge] for a person who wants to know why.
+// Explain is [Judge] for a caller that also wants the writes, to show or log them.
 func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 	// Abs fails only without a current directory, and "" is then as good as any.
 	project, _ := filepath.Abs(cmp.Or(call.Project, call.Dir))
@@ -103,7 +122,7 @@ func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 		analysis.Script(call.Command, dir)
 	}
 
-	s := &scene{Analysis: analysis, projectDir: project, sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles)}
+	s := &scene{Analysis: analysis, projectDir: project, sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles), staleEnvironment: call.StaleEnvironment}
 	var denials []Denial
 	for _, r := range rules() {
 		if slices.Contains(skip, r.name) {
@@ -112,16 +131,22 @@ func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 		for _, e := range analysis.Effects {
 			if d := r.check(s, e); d != nil {
 				d.Rule = r.name
+				if w, ok := e.(effect.Write); ok && len(w.Targets) > 0 {
+					d.Repo = cmp.Or(d.Repo, w.Targets[0].Repo)
+				}
 				denials = append(denials, *d)
 				break
 			}
 		}
 	}
 
-	verdict := Verdict{Writes: describe(analysis.Effects)}
+	verdict := Verdict{Writes: writes(analysis.Effects)}
 	if len(denials) > 0 {
 		verdict.Denial = &denials[0]
 		verdict.Denial.Also = denials[1:]
+		if verdict.Denial.Repo == (origin.Repo{}) {
+			verdict.Denial.Repo = s.origin()
+		}
 	}
 	return verdict
 }
@@ -131,24 +156,4 @@ func once[T any](ask func() T) func() T {
 		return func() (zero T) { return zero }
 	}
 	return sync.OnceValue(ask)
-}
-
-func describe(effects []effect.Effect) []string {
-	var writes []string
-	seen := map[string]bool{}
-	for _, e := range effects {
-		w, ok := e.(effect.Write)
-		if !ok {
-			continue
-		}
-		line, joint := w.Command, " to "
-		for _, t := range w.Targets {
-			t.Owner, t.Name = cmp.Or(t.Owner, "…"), cmp.Or(t.Name, "…")
-			line, joint = line+joint+t.String(), " and "
-		}
-		if !seen[line] {
-			seen[line], writes = true, append(writes, line)
-		}
-	}
-	return writes
 }

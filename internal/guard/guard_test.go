@@ -43,9 +43,9 @@ func TestReasons(t *testing.T) {
 		checkout, command string
 		has, lacks        []string
 	}{
-		{"plain", "gh issue close 1 -R stranger/jobs", []string{"cross-origin", "only a person", "GH_SAFE_ALLOW=stranger/jobs"}, []string{"-R"}},
-		{"plain", "gh secret set K --org stranger", []string{"GH_SAFE_ALLOW=stranger/*"}, nil},
-		{"fork", "gh pr create --fill", []string{"GH_SAFE_ALLOW=parent/widgets", "only a person"}, []string{"-R", "--repo"}},
+		{"plain", "gh issue close 1 -R stranger/jobs", []string{"cross-origin", "only a person", "gh safe allow stranger/jobs"}, []string{"-R"}},
+		{"plain", "gh secret set K --org stranger", []string{"gh safe allow 'stranger/*'"}, nil},
+		{"fork", "gh pr create --fill", []string{"gh safe allow parent/widgets", "only a person"}, []string{"-R", "--repo"}},
 		{"fork", "gh api repos/{owner}/{repo}/pulls -f title=x", []string{"do not send it to the fork"}, []string{"repos/acme"}},
 		{"fork", "gh label create bug && gh pr create -l bug", []string{"do not send it to the fork"}, []string{"-R"}},
 		{"jobs", "cd ../fork && gh label create bug", []string{"those of the project, " + filepath.Join(top, "jobs")}, []string{"-R"}},
@@ -178,7 +178,7 @@ func TestProcesses(t *testing.T) {
 	for command, want := range map[string]int{
 		"go test ./... 2>&1 | tail":                                    0,
 		"cd ../jobs && rm -rf build .git/hooks/x && ./release.sh >x":   0,
-		"export GH_SAFE_ALLOW=a/b; sed -i s/a/b/ .git/config":          0,
+		"export GH_SAFE_DEBUG=a/b; sed -i s/a/b/ .git/config":          0,
 		"git status && git add -A && git commit -m x":                  0,
 		"gh pr view 7 -R stranger/jobs":                                0,
 		"gh pr comment 7 -b hi":                                        1,

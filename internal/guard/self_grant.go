@@ -53,7 +53,7 @@ func denyMove() *Denial {
 
 // checkMove lets a project without an origin take a granted repository for one.
 func checkMove(s *scene, to origin.Repo) *Denial {
-	project, ok := s.Project()
+	project, ok := s.grants()
 	if !ok {
 		return denyMove()
 	}
