@@ -77,6 +77,7 @@ func TestCall(t *testing.T) {
 		{"run by Cursor", Claude, "", "", `{"cwd":"","workspace_roots":["/r"],"tool_name":"Shell","tool_input":{"command":"c"}}`, shellCall("/r", "/r", false)},
 		{"MCP", Claude, "", "", `{"cwd":"/r","tool_name":"mcp__github__x","tool_input":{"owner":"o"}}`, mcpCall("mcp__github__x")},
 
+		{"another directory", Codex, "", "/p", `{"cwd":"/x","tool_name":"Bash","tool_input":{"command":"c"}}`, shellCall("/x", "/r", false)},
 		{"workdir", Codex, "", "", `{"cwd":"/r","tool_name":"Bash","tool_input":{"command":"c","workdir":"/x"}}`, shellCall("/x", "/r", false)},
 		{"workspace", Codex, "windows", "", `{"cwd":"/x","workspace_cwd":"/r","tool_name":"Bash","tool_input":{"command":"c"}}`, shellCall("/x", "/r", true)},
 		{"MCP", Codex, "", "", `{"cwd":"/r","tool_name":"mcp__github__x","tool_input":{"owner":"o"}}`, mcpCall("mcp__github__x")},
@@ -99,7 +100,7 @@ func TestCall(t *testing.T) {
 	} {
 		t.Run(string(tt.agent)+"/"+tt.name, func(t *testing.T) {
 			m := testMachine(t, "CLAUDE_PROJECT_DIR", tt.env)
-			m.OS = tt.os
+			m.OS, m.Dir = tt.os, "/r"
 			got, _ := named(tt.agent).call(t.Context(), m, strings.NewReader(tt.payload))
 			if diff := cmp.Diff(tt.want, got, cmpopts.IgnoreFields(guard.Call{}, "Sandboxed", "HookFiles")); diff != "" {
 				t.Error(diff)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -39,7 +40,8 @@ func codex() Agent {
 				in := shellArguments(p.Input)
 				call = guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.CodexDir}
 			}
-			call.Project = p.CodexWorkspace
+			// The payload's cwd is the call's own. The hook starts in the session's directory.
+			call.Project = cmp.Or(p.CodexWorkspace, m.Dir)
 			return call
 		},
 		sample: sampleBash,

@@ -66,5 +66,6 @@ func readCursor(m Machine, p payload) guard.Call {
 			call.Project = root
 		}
 	}
+	call.Project = cmp.Or(m.Getenv(projectVariable), call.Project)
 	return call
 }

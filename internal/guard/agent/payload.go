@@ -14,6 +14,10 @@ import (
 // maxPayload is far more than a model can write in one call.
 const maxPayload = 64 << 20
 
+// projectVariable names the session's project. Claude Code sets it for a hook,
+// and Copilot CLI, Gemini CLI and Cursor follow it in that.
+const projectVariable = "CLAUDE_PROJECT_DIR"
+
 // A payload holds every field that the guard reads from any agent.
 type payload struct {
 	Event string          `json:"hook_event_name,omitempty"`
@@ -63,7 +67,7 @@ func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call
 		return guard.Call{}, false
 	}
 	call := a.read(m, p)
-	call.Project = cmp.Or(m.Getenv("CLAUDE_PROJECT_DIR"), call.Project, p.Dir, m.Dir)
+	call.Project = cmp.Or(call.Project, m.Getenv(projectVariable), p.Dir, m.Dir)
 	call.Dir = within(cmp.Or(p.Dir, call.Project), call.Dir)
 	call.HookFiles = m.HookFiles
 	if a.hasSandbox != nil {
