@@ -42,6 +42,9 @@ const (
 	OpResolve       Op = "resolve"
 	OpUnresolve     Op = "unresolve"
 	OpComment       Op = "comment"
+	OpReview        Op = "review"
+	OpEditComment   Op = "edit-comment"
+	OpDeleteComment Op = "delete-comment"
 	OpRequestReview Op = "request-review"
 	OpCreatePull    Op = "create-pull"
 	OpUpdatePull    Op = "update-pull"
@@ -50,7 +53,7 @@ const (
 
 // Ops lists every kind of write.
 func Ops() []Op {
-	return []Op{OpReply, OpResolve, OpUnresolve, OpComment, OpRequestReview, OpCreatePull, OpUpdatePull, OpPush}
+	return []Op{OpReply, OpResolve, OpUnresolve, OpComment, OpReview, OpEditComment, OpDeleteComment, OpRequestReview, OpCreatePull, OpUpdatePull, OpPush}
 }
 
 // A Hub is one GitHub host.
@@ -97,7 +100,7 @@ type Write struct {
 	Repo   string // OWNER/NAME
 	Number int    // of the issue or pull request
 	Target string // the node id of the thread, issue or pull request
-	Place  string // a thread's PATH:LINE, a pushed branch, or a pull request's BASE...HEAD
+	Place  string // a thread's PATH:LINE, a review's state, a pushed branch, or a pull request's BASE...HEAD
 	Title  string
 	Body   string // the text, the reason for resolving, the reviewer, or the pushed commit
 }

@@ -18,6 +18,9 @@ type Post struct {
 	commit     string
 	review     *Review
 	reactions  []reaction
+
+	oldBody     string    // what lagging queries see of an edited or deleted post,
+	changeShown time.Time // until then
 }
 
 // An Option says more about a new issue, comment, thread or review.
@@ -55,16 +58,18 @@ type Issue struct {
 	Locked   bool
 	Comments []*Comment
 
-	repo *Repo
-	pull *Pull
+	repo    *Repo
+	pull    *Pull
+	deleted []*Comment // from the conversation and from threads
 }
 
 // A Comment is on an issue, on a pull request or in a thread.
 type Comment struct {
 	Post
 
-	issue  *Issue
-	thread *Thread
+	issue   *Issue
+	thread  *Thread
+	deleted bool
 }
 
 // AddIssue adds an open issue.

@@ -21,6 +21,10 @@ type payload struct {
 	ReviewRequest    *requestView
 	Success          *bool
 	FailureReason    *string
+
+	IssueComment             *postView
+	PullRequestReviewComment *reviewCommentView
+	PullRequestReview        *reviewView
 }
 
 type commentEdgeView struct{ Node *postView }

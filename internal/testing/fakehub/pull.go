@@ -24,6 +24,7 @@ type Pull struct {
 	Branch       string
 	HeadRepo     *Repo // nil for a deleted fork
 	ChangedFiles int
+	Files        []File // the diff; nil leaves it to git
 	Threads      []*Thread
 	Reviews      []*Review
 
@@ -45,6 +46,7 @@ type Thread struct {
 	Start    int    // the first line of a range that ends at Line, or 0
 	Hunk     string // the diff down to Line
 	Moved    int    // how many lines down pushes have moved it
+	OnLeft   bool   // the lines are those of the base
 	Outdated bool
 	Resolved bool
 	Comments []*Comment

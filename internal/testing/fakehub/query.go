@@ -95,10 +95,14 @@ func (c *call) seesReview(r *Review) bool {
 }
 
 func (c *call) seesComment(m *Comment) bool {
-	return c.sees(m.shown) && (!m.pending() || c.isViewer(m.Author))
+	gone := m.deleted && c.sees(m.changeShown)
+	return c.sees(m.shown) && !gone && (!m.pending() || c.isViewer(m.Author))
 }
 
-func (c *call) seesThread(t *Thread) bool { return len(t.Comments) > 0 && c.seesComment(t.Comments[0]) }
+func (c *call) seesThread(t *Thread) bool {
+	comments := t.pull.withDeleted(t)
+	return len(comments) > 0 && c.seesComment(comments[0])
+}
 
 func (c *call) isViewer(login string) bool { return strings.EqualFold(login, c.Viewer) }
 
@@ -149,13 +153,15 @@ func (a *actorView) ToBot() (*actorView, bool)       { return a, a.kind == "bot"
 func (a *actorView) ToMannequin() (*actorView, bool) { return a, a.kind == "mannequin" }
 func (a *actorView) ToTeam() (*actorView, bool)      { return a, a.kind == "team" }
 
-// A scalar is any of the schema's scalars that travel as strings. The hub only
-// ever sends them.
+// A scalar is any of the schema's scalars that travel as strings.
 type scalar string
 
 func (scalar) ImplementsGraphQLType(string) bool { return true }
 
-func (*scalar) UnmarshalGraphQL(input any) error { return fmt.Errorf("unexpected input %v", input) }
+func (s *scalar) UnmarshalGraphQL(input any) error {
+	*s = scalar(fmt.Sprint(input))
+	return nil
+}
 
 func dateTime(t time.Time) scalar { return scalar(t.UTC().Format(time.RFC3339)) }
 

@@ -32,6 +32,11 @@ func (c *call) rest(method, path string, body []byte) *response {
 	switch key := parts[4]; method + " " + parts[3] + " " + parts[5] {
 	case "GET collaborators permission":
 		return restPermission(repo, key)
+	case "GET pulls files":
+		number, _ := strconv.Atoi(key)
+		if issue := repo.issues[number]; issue != nil && issue.pull != nil {
+			return c.restFiles(issue.pull)
+		}
 	case "POST pulls requested_reviewers":
 		number, _ := strconv.Atoi(key)
 		if issue := repo.issues[number]; issue != nil && issue.pull != nil {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ import (
 type call struct {
 	*Hub
 	request Request
+	query   url.Values
 	fault   Fault
 	now     time.Time
 	tipsOf  map[*Repo]map[string]commit
@@ -46,7 +48,7 @@ func (h *Hub) serveHTTP(w http.ResponseWriter, req *http.Request) {
 	req.Context().Value(handshakeKey{}).(func())()
 	h.pause(delay.Request)
 
-	c := &call{Hub: h, now: time.Now(), tipsOf: map[*Repo]map[string]commit{}}
+	c := &call{Hub: h, query: req.URL.Query(), now: time.Now(), tipsOf: map[*Repo]map[string]commit{}}
 	c.request = Request{Time: arrived, Method: req.Method, Host: req.Host, Path: req.URL.Path}
 	var (
 		r        *response

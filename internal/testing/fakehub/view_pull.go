@@ -22,7 +22,7 @@ func (c *call) viewPost(p *Post, repo *Repo, url string) postView {
 	return postView{
 		ID: scalar(p.ID), URL: scalar(url), CreatedAt: dateTime(p.Created),
 		FullDatabaseID: new(scalar(strconv.FormatInt(p.databaseID, 10))),
-		Body:           p.Body, Author: viewActor(p.Author), ViewerDidAuthor: c.isViewer(p.Author),
+		Body:           c.bodyOf(p), Author: viewActor(p.Author), ViewerDidAuthor: c.isViewer(p.Author),
 		AuthorAssociation: repo.association(p.Author), LastEditedAt: p.lastEditedAt(), Reactions: p.viewReactions,
 	}
 }
@@ -45,7 +45,7 @@ func (c *call) viewIssue(i *Issue) *issueView {
 		postView: c.viewPost(&i.Post, i.repo, i.url()),
 		Number:   int32(i.Number), Title: i.Title, State: i.State, Locked: i.Locked, Repository: c.viewRepo(i.repo),
 		Comments: func(args pageArgs) (*connection[postView], error) {
-			return paginate("comments", args, filter(i.Comments, c.seesComment), c.viewIssueComment)
+			return paginate("comments", args, filter(i.withDeleted(nil), c.seesComment), c.viewIssueComment)
 		},
 	}
 }
@@ -66,7 +66,7 @@ func (c *call) viewPull(p *Pull) *pullView {
 		issueView: *c.viewIssue(&p.Issue),
 		IsDraft:   p.Draft, IsCrossRepository: p.HeadRepo != p.repo, HeadRefName: p.Branch, BaseRefName: p.Base,
 		HeadRepository: c.viewRepo(p.HeadRepo), BaseRepository: c.viewRepo(p.repo),
-		ChangedFiles: int32(p.ChangedFiles), call: c, pull: p,
+		ChangedFiles: int32(max(p.ChangedFiles, len(p.Files))), call: c, pull: p,
 	}
 }
 
@@ -189,10 +189,13 @@ func (c *call) viewThread(t *Thread) *threadView {
 		ViewerCanUnresolve: can(OpUnresolve) && resolved,
 		PullRequest:        func() *pullView { return c.viewPull(t.pull) },
 		Repository:         func() *repoView { return c.viewRepo(t.pull.repo) },
-		Comments:           c.reviewComments(t.Comments),
+		Comments:           c.reviewComments(t.pull.withDeleted(t)),
 	}
 	if v.DiffSide = "RIGHT"; t.Start != 0 {
 		v.OriginalStartLine = new(int32(t.Start - t.Moved))
+	}
+	if t.OnLeft {
+		v.DiffSide = "LEFT"
 	}
 	if !t.Outdated {
 		v.Line, v.StartLine = orNull(int32(t.Line)), orNull(int32(t.Start))
