@@ -24,10 +24,14 @@ func (f *bodyFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.file, "body-file", "F", "", "Read the text from `file`, or from standard input with -")
 }
 
+func (f *bodyFlags) given() bool { return f.text != "" || f.file != "" }
+
 func (f *bodyFlags) read(s *ui.IO) (verify.Body, error) {
 	switch {
-	case (f.text == "") == (f.file == ""):
-		return verify.Body{}, exit.Failed.Errorf("the text must be given once").Hint("use either -b TEXT or -F FILE")
+	case !f.given():
+		return verify.Body{}, exit.Failed.Errorf("no text was given").Hint("give it with -b TEXT, with -F FILE, or on standard input with -F -")
+	case f.text != "" && f.file != "":
+		return verify.Body{}, exit.Failed.Errorf("the text was given twice").Hint("use either -b TEXT or -F FILE")
 	case f.file != "":
 		content, err := s.ReadFile(f.file, maxBodyFile)
 		return verify.Body{Text: content, File: f.file}, err
@@ -36,6 +40,11 @@ func (f *bodyFlags) read(s *ui.IO) (verify.Body, error) {
 		return verify.Body{}, exit.Failed.Errorf("-b would post the name %s, not what is in the file", f.text).
 			Hint("to post the file, use: -F %s", text.Quote(file)).
 			Hint("to post just that name, pipe it into: -F -")
+	}
+	if text.HasTypedLineBreak(f.text) {
+		return verify.Body{}, exit.Failed.Errorf(`-b would post \n as a backslash and an n, not as a line break`).
+			Hint("put real line breaks inside the quotes, or write the text to a file and use: -F FILE").
+			Hint(`to post \n itself, put it in backticks, or pipe the text into: -F -`)
 	}
 	return verify.Body{Text: f.text}, nil
 }
