@@ -80,7 +80,7 @@ func newRootCmd(a *app) *cobra.Command {
 		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
 		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
 	)
-	addGroup(root, "Guard", newGuardCmd(a), newAllowCmd(a))
+	addGroup(root, "Guard", newGuardCmd(a), newAllowCmd(a), newLogCmd(a))
 	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
 	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a))
 	return root

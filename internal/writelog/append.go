@@ -99,6 +99,6 @@ func encode(e Entry) ([]byte, error) {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(line{formatVersion, e})
+	err := encoder.Encode(line{formatVersion, e, e.OnlyCopy})
 	return b.Bytes(), err
 }

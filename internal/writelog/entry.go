@@ -59,4 +59,5 @@ type Entry struct {
 type line struct {
 	Version int `json:"version"`
 	Entry
+	Old bool `json:"oldText,omitempty"` // Entry.OnlyCopy, which --json does not offer
 }

@@ -76,6 +76,7 @@ func (r *Result) add(stored []byte, filter Filter) {
 	case l.Time.Before(filter.Since):
 		r.Older++
 	case filter.matches(l.Entry):
+		l.OnlyCopy = l.Old
 		r.Entries = append(r.Entries, l.Entry)
 	}
 }
@@ -97,4 +98,19 @@ func withoutHost(repository string) string {
 		return rest
 	}
 	return repository
+}
+
+// ByRepository groups entries by repository, in the order of each repository's
+// first entry.
+func ByRepository(entries []Entry) [][]Entry {
+	var groups [][]Entry
+	index := map[string]int{}
+	for _, e := range entries {
+		name := strings.ToLower(e.Repository)
+		if _, ok := index[name]; !ok {
+			index[name], groups = len(groups), append(groups, nil)
+		}
+		groups[index[name]] = append(groups[index[name]], e)
+	}
+	return groups
 }
