@@ -23,10 +23,6 @@ type shape struct {
 
 var textShapes = []shape{
 	{[]string{"private key"}, text.Pattern(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]*-----|$)`)},
-	{
-		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "sk-", "k_live_", "xox", "akia", "aiza"},
-		text.Pattern(`()\b(?:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|AIza)[\w-]{20,}(?:\.[\w-]{20,})*|npm_[A-Za-z0-9]{36}|AKIA[A-Z0-9]{16})`),
-	},
 	{[]string{"@"}, text.Pattern(`(://[^\s/:@]*:)[^\s/@]+(@)`)},
 }
 
@@ -48,9 +44,23 @@ func (s Set) Redact(content string) string {
 	longestFirst := slices.SortedFunc(slices.Values(s), func(a, b Secret) int { return cmp.Compare(len(b.Value), len(a.Value)) })
 	content = text.UnixLines(content)
 	for _, secret := range longestFirst {
-		content = strings.ReplaceAll(content, text.UnixLines(secret.Value), hidden)
+		for _, part := range secret.parts() {
+			content = strings.ReplaceAll(content, part, hidden)
+		}
 	}
-	return hideShapes(content, textShapes)
+	return hideFormats(hideShapes(content, textShapes))
+}
+
+func hideFormats(content string) string {
+	for _, f := range formats {
+		var clean strings.Builder
+		for start, end := f.find(content); start >= 0; start, end = f.find(content) {
+			clean.WriteString(content[:start] + hidden)
+			content = content[end:]
+		}
+		content = clean.String() + content
+	}
+	return content
 }
 
 // RedactCommand is [Set.Redact] for a shell command or a request. It also hides

@@ -1,15 +1,13 @@
-// Package secret finds the environment's secrets in text that is about to
-// leave the machine. Its errors name the variable and never show the value.
+// Package secret finds secrets in text that is about to leave the machine. It
+// knows two kinds: the values that this process holds, and the formats that are
+// secret wherever they came from. Its errors never show the secret.
 package secret
 
 import (
-	"os"
-	"path"
-	"slices"
 	"strings"
-	"unicode"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/text"
 )
 
 // ModelKeys are the variables that the engines read their credentials from.
@@ -32,23 +30,6 @@ type Secret struct {
 // A Set is the secrets that a process holds.
 type Set []Secret
 
-// FromEnv returns the secrets in this process's environment.
-func FromEnv() Set { return From(os.Environ()) }
-
-// From returns the secrets among NAME=VALUE pairs: the long values whose name
-// marks them as a key, token or secret, and that are no word or path.
-func From(environ []string) Set {
-	var set Set
-	for _, pair := range environ {
-		name, value, _ := strings.Cut(pair, "=")
-		value = strings.TrimSpace(value)
-		if len(value) >= minLength && marksSecret(name) && !isWord(value) && !isPath(value) {
-			set = append(set, Secret{name, value})
-		}
-	}
-	return set
-}
-
 // With adds a secret that is not in the environment, if it is long enough to
 // be told from ordinary text.
 func (s Set) With(secret Secret) Set {
@@ -58,58 +39,43 @@ func (s Set) With(secret Secret) Set {
 	return append(s, secret)
 }
 
-// Check refuses content that holds one of the secrets. What says what the
-// content is, such as "the body".
+// Check refuses content that holds one of the set's values, a private key, or a
+// token in a well-known format. What names the content, such as "the body".
 func (s Set) Check(what, content string) error {
+	if err := s.CheckValues(what, content); err != nil {
+		return err
+	}
+	return CheckFormats(what, content)
+}
+
+// CheckValues refuses content that holds one of the set's values, with any line
+// endings.
+func (s Set) CheckValues(what, content string) error {
+	content = text.UnixLines(content)
 	for _, secret := range s {
-		if strings.Contains(content, secret.Value) {
-			return exit.Refused.Errorf("%s holds the value of %s", what, secret.Name).
-				Hint("take the secret out and run the command again")
+		for _, part := range secret.parts() {
+			if strings.Contains(content, part) {
+				return refusal(what, "the value of "+secret.Name)
+			}
 		}
 	}
 	return nil
 }
 
-func marksSecret(name string) bool {
-	// git numbers its settings' names as GIT_CONFIG_KEY_0 and so on.
-	if strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
-		return false
+// parts returns the strings that give the secret away. A key of many lines is
+// often indented or quoted, so each of its encoded lines counts too.
+func (s Secret) parts() []string {
+	parts := []string{text.UnixLines(s.Value)}
+	if lines := strings.Split(parts[0], "\n"); len(lines) > 1 {
+		for _, line := range lines {
+			if line = strings.TrimSpace(line); len(line) >= 2*minLength && span(line, base64) == len(line) {
+				parts = append(parts, line)
+			}
+		}
 	}
-	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(words) == 0 {
-		return false
-	}
-	switch words[len(words)-1] {
-	case "FILE", "PATH", "DIR", "NAME":
-		return false // where a secret is kept
-	}
-	return slices.ContainsFunc(words, func(word string) bool {
-		word = strings.TrimSuffix(word, "S")
-		return word == "PAT" || slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"},
-			func(mark string) bool { return strings.HasSuffix(word, mark) })
-	})
+	return parts
 }
 
-func isWord(value string) bool {
-	const longestWord = 20
-	rest := value[1:]
-	return len(value) <= longestWord &&
-		!strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) &&
-		(rest == strings.ToLower(rest) || rest == strings.ToUpper(rest))
-}
-
-// isPath goes by shape alone. If a file of that name made it a path, an agent
-// could get a key past the check with touch.
-func isPath(value string) bool {
-	if slices.Contains([]string{".pem", ".key", ".pub", ".json", ".txt", ".env"}, path.Ext(value)) {
-		return true
-	}
-	if strings.HasPrefix(value, "/") {
-		// One base64 key in 64 starts with a slash.
-		looksRandom := len(value) >= 32 && !strings.ContainsAny(value, "._- ") && strings.Count(value, "/") < 5 &&
-			strings.ContainsFunc(value, unicode.IsUpper) && strings.ContainsFunc(value, unicode.IsDigit)
-		return !looksRandom
-	}
-	return value[1:3] == `:\` || slices.ContainsFunc([]string{"~/", "./", "../"},
-		func(start string) bool { return strings.HasPrefix(value, start) })
+func refusal(what, found string) error {
+	return exit.Refused.Errorf("%s holds %s", what, found).Hint("take the secret out and run the command again")
 }

@@ -96,11 +96,11 @@ func checkSubmodules(edits []edit) error {
 func checkSecrets(p *Patch, edits []edit, contents map[string]string, secrets secret.Set) error {
 	for _, e := range edits {
 		content := strings.ReplaceAll(contents[e.new.id], "\x00", "") // as a key is in UTF-16
-		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.Check(quotePath(e.path), content)); err != nil {
+		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.CheckValues(quotePath(e.path), content)); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(secrets.Check("the title", p.Title), secrets.Check("the body", p.Body), secrets.Check("the diff", string(p.Diff)))
+	return cmp.Or(secrets.Check("the title", p.Title), secrets.Check("the body", p.Body), secrets.CheckValues("the diff", string(p.Diff)))
 }
 
 // conflicts returns the paths of ours that theirs has changed too, or that
