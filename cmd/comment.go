@@ -12,7 +12,7 @@ import (
 type commentOptions struct {
 	writeFlags
 	body bodyFlags
-	note verify.Note
+	note verify.CommentOptions
 }
 
 func newCommentCmd(a *app) *cobra.Command {

@@ -16,7 +16,7 @@ import (
 
 type patchApplyOptions struct {
 	writeFlags
-	verify.Application
+	verify.ApplyOptions
 	pull       string
 	allowPaths []string
 }
@@ -78,7 +78,7 @@ func runPatchApply(ctx context.Context, a *app, opts *patchApplyOptions, file st
 		return err
 	}
 	return a.write(ctx, &opts.writeFlags, func(s *verify.Session) ([]verify.Receipt, error) {
-		return s.Apply(ctx, opts.target([]string{opts.pull}), opts.Application)
+		return s.Apply(ctx, opts.target([]string{opts.pull}), opts.ApplyOptions)
 	})
 }
 

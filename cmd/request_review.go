@@ -61,7 +61,7 @@ func runRequestReview(ctx context.Context, a *app, opts *requestReviewOptions, a
 		return err
 	}
 
-	wait := a.newWait(session, opts.waitFlags, requested.Target, reviewers)
+	wait := a.newWait(session, opts.waitFlags, requested.Name, reviewers)
 	wait.Stale = requested.Stale
 	reviewed, err := wait.Run(ctx)
 	if err == nil && !opts.export.wanted() {

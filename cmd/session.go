@@ -24,8 +24,8 @@ func (f *targetFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.repo, "repo", "R", "", "Use `[HOST/]OWNER/REPO` instead of origin; a write there needs a grant")
 }
 
-func (f *targetFlags) target(args []string) verify.Target {
-	t := verify.Target{Repo: f.repo}
+func (f *targetFlags) target(args []string) verify.Name {
+	t := verify.Name{Repo: f.repo}
 	if len(args) > 0 {
 		t.Arg = args[0]
 	}

@@ -74,7 +74,7 @@ func runWait(ctx context.Context, a *app, opts *waitOptions, args []string) erro
 	return nil
 }
 
-func (a *app) newWait(s *verify.Session, f waitFlags, t verify.Target, reviewers []github.Actor) *review.Wait {
+func (a *app) newWait(s *verify.Session, f waitFlags, t verify.Name, reviewers []github.Actor) *review.Wait {
 	return &review.Wait{
 		Find:     func(ctx context.Context) (review.Subject, error) { return s.Subject(ctx, t) },
 		Checkout: s.Checkout, Reviewers: reviewers,

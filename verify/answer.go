@@ -35,7 +35,7 @@ func (a Answer) Check() error {
 }
 
 // Answer answers one thread. It is a batch of one.
-func (s *Session) Answer(ctx context.Context, t Target, a Answer) ([]Receipt, error) {
+func (s *Session) Answer(ctx context.Context, t Name, a Answer) ([]Receipt, error) {
 	if err := a.Check(); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *Session) Answer(ctx context.Context, t Target, a Answer) ([]Receipt, er
 	if err := a.checkSelector(); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Found) (*job, error) {
+	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Target) (*job, error) {
 		if a.Selector == (Selector{}) {
 			if err := s.pick(f, &a); err != nil {
 				return nil, err
@@ -62,12 +62,12 @@ const maxCommands = 5
 
 // Batch answers the threads that file lists. One capture checks them all
 // before any is sent.
-func (s *Session) Batch(ctx context.Context, t Target, answers []Answer, file string) ([]Receipt, error) {
+func (s *Session) Batch(ctx context.Context, t Name, answers []Answer, file string) ([]Receipt, error) {
 	if replies := len(filter(answers, func(a Answer) bool { return a.Body != nil })); replies > postsPerHour {
 		return nil, exit.Failed.Errorf("the batch has %d replies, and GitHub allows %d an hour", replies, postsPerHour).
 			Hint("split the file, and send the parts an hour apart")
 	}
-	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Found) (*job, error) {
+	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Target) (*job, error) {
 		j, err := s.planAnswers(ctx, f, answers)
 		if err != nil {
 			return nil, err
@@ -84,7 +84,7 @@ func (s *Session) Batch(ctx context.Context, t Target, answers []Answer, file st
 }
 
 // pick lets a person choose the thread.
-func (s *Session) pick(f *Found, a *Answer) error {
+func (s *Session) pick(f *Target, a *Answer) error {
 	candidates := filter(f.Pull.Threads, a.accepts)
 	if len(candidates) == 0 {
 		return exit.Refused.Errorf("%s has no %s", f, a.wanted()).Hint("see them all with: gh safe threads %s --state all", f.Arg)
@@ -96,7 +96,7 @@ func (s *Session) pick(f *Found, a *Answer) error {
 	return err
 }
 
-func (s *Session) planAnswers(ctx context.Context, f *Found, answers []Answer) (*job, error) {
+func (s *Session) planAnswers(ctx context.Context, f *Target, answers []Answer) (*job, error) {
 	choices, err := s.index(ctx, f).choose(answers)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (s *Session) planAnswers(ctx context.Context, f *Found, answers []Answer) (
 			w := add(c.Then, mutation)
 			w.after = reply
 			if c.thread.IsResolved == (c.Then == Resolve) {
-				w.leave(c.thread.First().URL, fmt.Sprintf("it is already %sd", c.Then))
+				w.markUnchanged(c.thread.First().URL, fmt.Sprintf("it is already %sd", c.Then))
 			}
 		}
 	}
@@ -164,7 +164,7 @@ func (a Answer) post(t *github.Thread) *post {
 }
 
 // command returns the command that does c from the given action on.
-func (c choice) command(f *Found, from Action) string {
+func (c choice) command(f *Target, from Action) string {
 	command := fmt.Sprintf("gh safe %s %s --thread %s", from, f.Arg, c.thread.Handle())
 	if from == Reply && c.thread.IsResolved {
 		command += " --include-resolved"
@@ -182,7 +182,7 @@ func (c choice) command(f *Found, from Action) string {
 }
 
 // checkAllowed refuses a job that would leak, stay invisible or stop halfway.
-func checkAllowed(f *Found, planned []*write, chosen map[*write]choice) error {
+func checkAllowed(f *Target, planned []*write, chosen map[*write]choice) error {
 	secrets := f.secrets()
 	var denied []*write
 	for _, w := range planned {

@@ -16,9 +16,9 @@ import (
 // branchPrefix starts the name of every branch that a patch gets for itself.
 const branchPrefix = "gh-safe/"
 
-// An Application is a patch and where it is to go. Nothing in the patch has a
+// An ApplyOptions is a patch and where it is to go. Nothing in the patch has a
 // say in that.
-type Application struct {
+type ApplyOptions struct {
 	Patch *patch.Patch
 
 	Base       string // the branch to propose it for, if not the default or the target's head
@@ -31,7 +31,7 @@ type Application struct {
 }
 
 // Apply publishes a patch. The target's Arg is a pull request, or empty.
-func (s *Session) Apply(ctx context.Context, t Target, app Application) ([]Receipt, error) {
+func (s *Session) Apply(ctx context.Context, t Name, app ApplyOptions) ([]Receipt, error) {
 	if app.PushToPull && t.Arg == "" {
 		return nil, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
 	}
@@ -53,8 +53,8 @@ func (s *Session) Apply(ctx context.Context, t Target, app Application) ([]Recei
 	if t.Arg != "" {
 		find = s.pullFinder(github.Parts{})
 	}
-	return s.write(ctx, t, find, func(ctx context.Context, f *Found) (*job, error) {
-		p := &publication{Application: app, Found: f, scratch: scratch}
+	return s.write(ctx, t, find, func(ctx context.Context, f *Target) (*job, error) {
+		p := &patchPlanner{ApplyOptions: app, Target: f, scratch: scratch}
 		if err := p.chooseTarget(); err != nil {
 			return nil, err
 		}
@@ -70,7 +70,7 @@ func (s *Session) Apply(ctx context.Context, t Target, app Application) ([]Recei
 	})
 }
 
-func (app Application) check(ctx context.Context, g git.Runner) error {
+func (app ApplyOptions) check(ctx context.Context, g git.Runner) error {
 	if head := app.ExpectHead; head != "" && !git.IsID(head, git.ShortID, git.FullID) {
 		return exit.Failed.Errorf("%q is not a commit id", head).Hint("give --expect-head 7 to 40 hex digits")
 	}
@@ -93,18 +93,18 @@ func checkNoModelKey() error {
 	return nil
 }
 
-func findRepository(ctx context.Context, client *github.Client, a address) (*Found, error) {
+func findRepository(ctx context.Context, client *github.Client, a address) (*Target, error) {
 	repo, err := client.Repository(ctx, a.repo)
 	if err != nil {
 		return nil, err
 	}
-	return &Found{Repo: repo, named: a.repo}, nil
+	return &Target{Repo: repo, named: a.repo}, nil
 }
 
-// A publication is an application on its way to a captured repository.
-type publication struct {
-	Application
-	*Found
+// A patchPlanner is an application on its way to a captured repository.
+type patchPlanner struct {
+	ApplyOptions
+	*Target
 	scratch *patch.ScratchRepo
 	remote  git.Remote
 
@@ -113,7 +113,7 @@ type publication struct {
 	onto   string // the target branch's tip
 }
 
-func (p *publication) chooseTarget() error {
+func (p *patchPlanner) chooseTarget() error {
 	if p.Pull == nil {
 		if p.route.Target = cmp.Or(p.Base, p.Repo.DefaultBranch); p.route.Target == "" {
 			return exit.Failed.Errorf("%s has no default branch that this token can see", p.Repo.Repo).Hint("give the token contents: write")
@@ -131,8 +131,8 @@ func (p *publication) chooseTarget() error {
 	return p.checkOpen()
 }
 
-func (p *publication) plan(ctx context.Context) (j *job, err error) {
-	if err := p.need(ctx, p.Patch.Base); err != nil {
+func (p *patchPlanner) plan(ctx context.Context) (j *job, err error) {
+	if err := p.fetchIfMissing(ctx, p.Patch.Base); err != nil {
 		return nil, err
 	}
 	if p.change, err = p.scratch.Unpack(ctx, p.Patch, p.secrets()); err != nil {
@@ -149,7 +149,7 @@ func (p *publication) plan(ctx context.Context) (j *job, err error) {
 	if p.onto = tips[p.route.Target]; p.onto == "" {
 		return nil, exit.Refused.Errorf("%s has no branch %s", p.Repo.Repo, p.route.Target).Hint("name one that exists with --base")
 	}
-	if err := p.need(ctx, p.onto); err != nil {
+	if err := p.fetchIfMissing(ctx, p.onto); err != nil {
 		return nil, err
 	}
 	if err := p.scratch.Check(ctx, p.change, p.onto, p.Allowed); err != nil {
@@ -161,8 +161,8 @@ func (p *publication) plan(ctx context.Context) (j *job, err error) {
 	return p.planProposal(ctx, tips[p.route.Branch])
 }
 
-// need makes sure that the scratch repository has a commit.
-func (p *publication) need(ctx context.Context, commit string) error {
+// fetchIfMissing makes sure that the scratch repository has a commit.
+func (p *patchPlanner) fetchIfMissing(ctx context.Context, commit string) error {
 	if p.scratch.Has(ctx, commit) {
 		return nil
 	}
@@ -174,7 +174,7 @@ func (p *publication) need(ctx context.Context, commit string) error {
 	return explainGit(err)
 }
 
-func (p *publication) planPushToPull(ctx context.Context) (*job, error) {
+func (p *patchPlanner) planPushToPull(ctx context.Context) (*job, error) {
 	if !strings.HasPrefix(p.change.Base, p.ExpectHead) {
 		return nil, exit.Refused.Errorf("the patch was made on %.7s, not on the expected %.7s", p.change.Base, p.ExpectHead).
 			Hint("make the change again on the pull request's head")
@@ -192,20 +192,20 @@ func (p *publication) planPushToPull(ctx context.Context) (*job, error) {
 	return &job{writes: []*write{w}, look: p.lookForPush(u)}, err
 }
 
-func (p *publication) moved(expected string) *exit.Error {
+func (p *patchPlanner) moved(expected string) *exit.Error {
 	return exit.Refused.Errorf("%s is at %.7s, not at %.7s", p.route.Target, p.onto, expected).Hint("make the change again on the new head")
 }
 
-func (p *publication) alreadyInTarget() *job {
+func (p *patchPlanner) alreadyInTarget() *job {
 	w := p.alreadySo(Push, p.route.Target, p.commitURL(p.onto), "the branch already has this change")
 	return &job{writes: []*write{w}}
 }
 
 // committing returns the push of a new commit to a branch that is at from.
-func (p *publication) committing(ctx context.Context, tree, from string) (*write, git.Update, error) {
+func (p *patchPlanner) committing(ctx context.Context, tree, from string) (*write, git.Update, error) {
 	commit, err := p.scratch.Commit(ctx, p.change, p.route, tree, p.onto)
 	u := git.Update{Branch: p.route.Branch, From: from, To: commit}
-	w := p.pushing(p.remote, u)
+	w := p.newPush(p.remote, u)
 	w.Body = p.change.Summary()
 	return w, u, err
 }

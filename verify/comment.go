@@ -7,15 +7,15 @@ import (
 	"gh-safe/internal/markdown"
 )
 
-// A Note is a comment for the conversation of a pull request or an issue.
-type Note struct {
+// A CommentOptions is a comment for the conversation of a pull request or an issue.
+type CommentOptions struct {
 	Body      Body
 	Again     bool
 	Untrusted bool // a model wrote it
 }
 
 // Comment posts the note.
-func (s *Session) Comment(ctx context.Context, t Target, n Note) ([]Receipt, error) {
+func (s *Session) Comment(ctx context.Context, t Name, n CommentOptions) ([]Receipt, error) {
 	body := n.Body
 	if n.Untrusted {
 		body.Text = markdown.Truncate(markdown.Defuse(body.tidy()), github.MaxBody)
@@ -23,7 +23,7 @@ func (s *Session) Comment(ctx context.Context, t Target, n Note) ([]Receipt, err
 	if err := body.check(); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, t, s.findConversation, func(_ context.Context, f *Found) (*job, error) {
+	return s.write(ctx, t, s.findConversation, func(_ context.Context, f *Target) (*job, error) {
 		// The text as it came, since defusing or cutting could disguise a secret.
 		if err := f.secrets().Check("the comment", n.Body.Text); err != nil {
 			return nil, err
@@ -52,7 +52,7 @@ func (s *Session) Comment(ctx context.Context, t Target, n Note) ([]Receipt, err
 }
 
 // findConversation is the finder for what issues and pull requests share.
-func (s *Session) findConversation(ctx context.Context, client *github.Client, a address) (*Found, error) {
+func (s *Session) findConversation(ctx context.Context, client *github.Client, a address) (*Target, error) {
 	if a.number == 0 {
 		return s.findByBranch(ctx, client, a, github.Parts{Comments: true})
 	}
@@ -60,5 +60,5 @@ func (s *Session) findConversation(ctx context.Context, client *github.Client, a
 	if err != nil {
 		return nil, err
 	}
-	return &Found{Repo: issue.Repo, Number: issue.Number, Issue: issue, named: a.repo}, nil
+	return &Target{Repo: issue.Repo, Number: issue.Number, Issue: issue, named: a.repo}, nil
 }

@@ -134,7 +134,7 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 	var limit *github.RateLimit
 	d.outages++
 	for i, w := range group {
-		w.take(results[i])
+		w.recordResult(results[i])
 		if w.Response != nil {
 			d.report.Responded(w.Receipt)
 		}
@@ -156,8 +156,8 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 	return limit, d.journal.record(group)
 }
 
-// take notes GitHub's answer to w.
-func (w *write) take(result github.Result) {
+// recordResult notes GitHub's answer to w.
+func (w *write) recordResult(result github.Result) {
 	w.Response, w.URL, w.published = result.Response, result.URL, result.Published
 	switch declined := copilotDenial(result.Denial); {
 	case declined != nil:
@@ -230,7 +230,7 @@ func (d *delivery) awaitEarlierRun(ctx context.Context) error {
 	for _, w := range d.with(Planned) {
 		if url, ok := d.journal.landed(w); ok {
 			w.inherited = true
-			w.leave(url, sentEarlier)
+			w.markUnchanged(url, sentEarlier)
 		} else if until, ok := d.journal.expects(w); ok {
 			w.end(Unconfirmed, errSentBefore)
 			w.inherited, w.lookUntil = true, time.Now().Add(min(time.Until(until), lagWindow))
@@ -241,7 +241,7 @@ func (d *delivery) awaitEarlierRun(ctx context.Context) error {
 	for _, w := range inDoubt {
 		switch _, expected := d.journal.expects(w); {
 		case w.Done():
-			w.leave(w.URL, sentEarlier)
+			w.markUnchanged(w.URL, sentEarlier)
 		case !expected && errors.Is(w.err, errSentBefore):
 			w.requeue()
 		}

@@ -36,7 +36,7 @@ func TestReplyAndResolveTakeFourRequestsOnOneConnection(t *testing.T) {
 	for _, arg := range []string{"7", "feature"} {
 		inBubble(t, func(t *testing.T, f *fixture) {
 			f.pull.AddThread("a.go", 10, "Missing nil check")
-			receipts, err := f.session().Answer(t.Context(), verify.Target{Arg: arg}, fixAndResolve("a.go"))
+			receipts, err := f.session().Answer(t.Context(), verify.Name{Arg: arg}, fixAndResolve("a.go"))
 			f.expect(receipts, err, exit.OK, confirmed, confirmed)
 			if requests, connections := len(f.hub.Requests()), f.hub.Connections(); requests != 4 || connections != 1 {
 				t.Errorf("%s: %d requests on %d connections", arg, requests, connections)
@@ -346,7 +346,7 @@ func TestARecentCommentIsFoundUnderAFlood(t *testing.T) {
 		for range 250 {
 			f.pull.AddComment("+1")
 		}
-		receipts, err := f.session().Comment(t.Context(), seven, verify.Note{Body: verify.Body{Text: "Ready."}})
+		receipts, err := f.session().Comment(t.Context(), seven, verify.CommentOptions{Body: verify.Body{Text: "Ready."}})
 		f.expect(receipts, err, exit.OK, unchanged)
 	})
 }

@@ -46,7 +46,7 @@ func (f *gitFixture) git(args ...string) {
 }
 
 // applying returns a command that applies a change that has not been seen yet.
-func (f *gitFixture) applying(t verify.Target, app verify.Application) func(context.Context, *verify.Session) ([]verify.Receipt, error) {
+func (f *gitFixture) applying(t verify.Name, app verify.ApplyOptions) func(context.Context, *verify.Session) ([]verify.Receipt, error) {
 	f.serial++
 	must(os.WriteFile("a.go", fmt.Appendln(nil, "//", f.serial), 0o600))
 	created, err := patch.Create(f.t.Context(), f.open().Checkout, patch.CreateOptions{})
@@ -69,24 +69,24 @@ var gitTrials = []struct {
 	{"apply", func(f *gitFixture) trial {
 		name := fmt.Sprint("n", f.serial)
 		return trial{
-			f.applying(verify.Target{}, verify.Application{Name: name}),
+			f.applying(verify.Name{}, verify.ApplyOptions{Name: name}),
 			[]string{"push acme/widgets gh-safe/" + name, "create-pull acme/widgets main...gh-safe/" + name},
 		}
 	}},
 	{"apply a new patch", func(f *gitFixture) trial {
 		if f.serial == 0 {
-			_, err := f.applying(verify.Target{}, verify.Application{Name: "docs"})(f.t.Context(), f.open())
+			_, err := f.applying(verify.Name{}, verify.ApplyOptions{Name: "docs"})(f.t.Context(), f.open())
 			must(err)
 		}
 		return trial{
-			f.applying(verify.Target{}, verify.Application{Name: "docs"}),
+			f.applying(verify.Name{}, verify.ApplyOptions{Name: "docs"}),
 			[]string{"push acme/widgets gh-safe/docs", "update-pull acme/widgets main...gh-safe/docs"},
 		}
 	}},
 	{"apply --push-to-pr", func(f *gitFixture) trial {
 		f.git("fetch", f.Repo.GitDir, "feature:refs/remotes/origin/feature")
 		f.git("reset", "--hard", "origin/feature")
-		return trial{f.applying(seven, verify.Application{PushToPull: true}), []string{"push acme/widgets feature"}}
+		return trial{f.applying(seven, verify.ApplyOptions{PushToPull: true}), []string{"push acme/widgets feature"}}
 	}},
 }
 

@@ -76,7 +76,7 @@ var trials = []struct {
 	{"request-review on an old server", requestTrial(fakehub.Features()...)},
 	{"comment", func(*fixture) trial {
 		return trial{func(ctx context.Context, s *verify.Session) ([]verify.Receipt, error) {
-			return s.Comment(ctx, verify.Target{Arg: "feature"}, verify.Note{Body: verify.Body{Text: "Ready."}})
+			return s.Comment(ctx, verify.Name{Arg: "feature"}, verify.CommentOptions{Body: verify.Body{Text: "Ready."}})
 		}, []string{"comment acme/widgets#7  Ready."}}
 	}},
 }

@@ -15,8 +15,8 @@ import (
 	"gh-safe/origin"
 )
 
-// Found is a target as a live query showed it.
-type Found struct {
+// Target is a target as a live query showed it.
+type Target struct {
 	Client *github.Client
 	Repo   github.Repository
 	Number int
@@ -30,11 +30,11 @@ type Found struct {
 }
 
 // String returns OWNER/REPO#NUMBER.
-func (f *Found) String() string { return fmt.Sprintf("%s#%d", f.Repo.Repo, f.Number) }
+func (f *Target) String() string { return fmt.Sprintf("%s#%d", f.Repo.Repo, f.Number) }
 
-// target is Arg as a [Target].
-func (f *Found) target() Target {
-	t := Target{Arg: strconv.Itoa(f.Number)}
+// target is Arg as a [Name].
+func (f *Target) target() Name {
+	t := Name{Arg: strconv.Itoa(f.Number)}
 	if f.Arg != t.Arg {
 		t.Repo = f.Repo.Host + "/" + f.Repo.FullName()
 	}
@@ -42,10 +42,10 @@ func (f *Found) target() Target {
 }
 
 // A finder captures what is at an address.
-type finder func(context.Context, *github.Client, address) (*Found, error)
+type finder func(context.Context, *github.Client, address) (*Target, error)
 
 // Find captures a pull request to read it. Reads may go anywhere.
-func (s *Session) Find(ctx context.Context, t Target, parts github.Parts) (*Found, error) {
+func (s *Session) Find(ctx context.Context, t Name, parts github.Parts) (*Target, error) {
 	a, err := s.address(t)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (s *Session) Find(ctx context.Context, t Target, parts github.Parts) (*Foun
 }
 
 // Subject captures a pull request for a [review.Wait].
-func (s *Session) Subject(ctx context.Context, t Target) (review.Subject, error) {
+func (s *Session) Subject(ctx context.Context, t Name) (review.Subject, error) {
 	found, err := s.Find(ctx, t, review.Everything)
 	if err != nil {
 		return review.Subject{}, err
@@ -62,7 +62,7 @@ func (s *Session) Subject(ctx context.Context, t Target) (review.Subject, error)
 	return review.Subject{Client: found.Client, Pull: found.Pull, Arg: found.Arg}, nil
 }
 
-func (s *Session) find(ctx context.Context, a address, find finder) (*Found, error) {
+func (s *Session) find(ctx context.Context, a address, find finder) (*Target, error) {
 	client, err := s.client(a.repo.Host)
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func isFork(ctx context.Context, client *github.Client, repo origin.Repo) bool {
 }
 
 // findOurs is find for a write: the target must be in origin or granted.
-func (s *Session) findOurs(ctx context.Context, a address, find finder) (*Found, error) {
+func (s *Session) findOurs(ctx context.Context, a address, find finder) (*Target, error) {
 	currentName := func(repo origin.Repo) (origin.Repo, error) {
 		client, err := s.client(repo.Host)
 		if err != nil {
@@ -132,7 +132,7 @@ func (s *Session) findOurs(ctx context.Context, a address, find finder) (*Found,
 }
 
 func (s *Session) pullFinder(parts github.Parts) finder {
-	return func(ctx context.Context, client *github.Client, a address) (*Found, error) {
+	return func(ctx context.Context, client *github.Client, a address) (*Target, error) {
 		if a.number == 0 {
 			return s.findByBranch(ctx, client, a, parts)
 		}
@@ -144,13 +144,13 @@ func (s *Session) pullFinder(parts github.Parts) finder {
 	}
 }
 
-func foundPull(pull *github.Pull, named origin.Repo) *Found {
-	return &Found{Repo: pull.Repo, Number: pull.Number, Issue: pull.Issue, Pull: pull, named: named}
+func foundPull(pull *github.Pull, named origin.Repo) *Target {
+	return &Target{Repo: pull.Repo, Number: pull.Number, Issue: pull.Issue, Pull: pull, named: named}
 }
 
 // findByBranch finds the one open pull request whose head is our branch. A
 // stranger's branch of the same name is not it.
-func (s *Session) findByBranch(ctx context.Context, client *github.Client, a address, parts github.Parts) (*Found, error) {
+func (s *Session) findByBranch(ctx context.Context, client *github.Client, a address, parts github.Parts) (*Target, error) {
 	owner, branch, hasOwner := strings.Cut(a.branch, ":")
 	if !hasOwner {
 		branch = a.branch
@@ -162,7 +162,7 @@ func (s *Session) findByBranch(ctx context.Context, client *github.Client, a add
 				Hint("name one by its number or URL; `gh pr list` shows them")
 		}
 	}
-	repo, proposals, err := client.Proposals(ctx, a.repo, branch, parts)
+	repo, proposals, err := client.OpenPulls(ctx, a.repo, branch, parts)
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +180,7 @@ func (s *Session) findByBranch(ctx context.Context, client *github.Client, a add
 			heads = append(heads, live.Repo)
 		}
 	}
-	proposals = filter(proposals, func(p github.Proposal) bool {
+	proposals = filter(proposals, func(p github.OpenPull) bool {
 		if a.explicit && !p.Repo.Is(repo.Repo) {
 			return false
 		}

@@ -53,7 +53,7 @@ type fixture struct {
 	open func() *verify.Session // if not nil, the machine has a real checkout
 }
 
-var seven = verify.Target{Arg: "7"}
+var seven = verify.Name{Arg: "7"}
 
 func newFixture(t tester) *fixture {
 	dir, err := os.MkdirTemp("", "verify")

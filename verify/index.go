@@ -14,7 +14,7 @@ import (
 
 // An index holds a pull request's threads, ready for many selectors.
 type index struct {
-	found   *Found
+	found   *Target
 	threads []indexed
 	root    func() string // the checkout's top directory
 }
@@ -24,7 +24,7 @@ type indexed struct {
 	handle, text string
 }
 
-func (s *Session) index(ctx context.Context, f *Found) *index {
+func (s *Session) index(ctx context.Context, f *Target) *index {
 	x := &index{found: f}
 	for _, t := range f.Pull.Threads {
 		x.threads = append(x.threads, indexed{t, t.Handle(), fold(t.First().Body)})

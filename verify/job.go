@@ -39,7 +39,7 @@ type write struct {
 	err       error     // why it failed
 }
 
-func (f *Found) newWrite(action Action, subject string, mutation github.Mutation) *write {
+func (f *Target) newWrite(action Action, subject string, mutation github.Mutation) *write {
 	return &write{
 		Receipt:  Receipt{Action: action, Outcome: Planned, Repository: f.Repo.FullName(), Number: f.Number, Subject: subject},
 		mutation: mutation,
@@ -47,15 +47,17 @@ func (f *Found) newWrite(action Action, subject string, mutation github.Mutation
 }
 
 // alreadySo returns a write that there is no need to send.
-func (f *Found) alreadySo(action Action, subject, url, reason string) *write {
+func (f *Target) alreadySo(action Action, subject, url, reason string) *write {
 	w := f.newWrite(action, subject, github.Mutation{})
-	w.leave(url, reason)
+	w.markUnchanged(url, reason)
 	return w
 }
 
 func (w *write) confirm(url string) { w.Outcome, w.URL, w.Reason, w.err = Confirmed, url, "", nil }
 
-func (w *write) leave(url, reason string) { w.Outcome, w.URL, w.Reason = Unchanged, url, reason }
+func (w *write) markUnchanged(url, reason string) {
+	w.Outcome, w.URL, w.Reason = Unchanged, url, reason
+}
 
 func (w *write) end(outcome Outcome, err error) {
 	w.Outcome, w.Reason, w.err = outcome, err.Error(), err

@@ -17,20 +17,20 @@ import (
 	"gh-safe/internal/exit"
 )
 
-// A journal is this machine's lock on one pull request, with a note of what
-// was lately sent to it. The lock keeps two copies from racing. The note covers
+// A journal is this machine's lock on one pull request, with an entry of what
+// was lately sent to it. The lock keeps two copies from racing. The entry covers
 // what a lock cannot: a run that ended before GitHub showed its write.
 // It holds digests, never text, and nothing in it matters for long.
 type journal struct {
 	Updated time.Time
-	Sent    map[string]note // by [slot]
+	Sent    map[string]entry // by [slot]
 
 	name string
 	path string
 	lock *flock.Flock
 }
 
-type note struct {
+type entry struct {
 	Digest string
 	URL    string    // if GitHub gave one
 	Until  time.Time // while it may yet show up
@@ -40,14 +40,14 @@ type note struct {
 	Repeats string
 }
 
-func journalName(f *Found) string {
+func journalName(f *Target) string {
 	return digest(fmt.Sprintf("%s#%d", strings.ToLower(f.Repo.String()), f.Number))
 }
 
 func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }
 
 // openJournal takes the lock, waiting for any other copy that holds it.
-func openJournal(ctx context.Context, f *Found, report Reporter) (*journal, error) {
+func openJournal(ctx context.Context, f *Target, report Reporter) (*journal, error) {
 	j := &journal{name: journalName(f)}
 	// An agent's sandbox may let it write only to the temporary directory.
 	dirs := []string{filepath.Join(os.TempDir(), fmt.Sprint("gh-safe-", os.Getuid()))}
@@ -75,10 +75,10 @@ func openJournal(ctx context.Context, f *Found, report Reporter) (*journal, erro
 		}
 	}
 	if data, err := os.ReadFile(j.path); err == nil {
-		_ = json.Unmarshal(data, j) // without the note, the capture still decides
+		_ = json.Unmarshal(data, j) // without the entry, the capture still decides
 	}
 	if j.Sent == nil {
-		j.Sent = map[string]note{}
+		j.Sent = map[string]entry{}
 	}
 	return j, nil
 }
@@ -96,7 +96,7 @@ func cannotJournal(err error) error {
 	return exit.Failed.Errorf("cannot keep two runs apart: %w", err).Hint("set TMPDIR to a directory that you can write to")
 }
 
-func (j *journal) covers(f *Found) bool { return j != nil && j.name == journalName(f) }
+func (j *journal) covers(f *Target) bool { return j != nil && j.name == journalName(f) }
 
 func (j *journal) close() {
 	if j != nil {
@@ -112,31 +112,31 @@ func slot(w *write) string {
 
 func digestOf(w *write) string { return digest(fmt.Sprintln(w.Action, w.Body)) }
 
-func newNote(w *write, lasts time.Duration) note {
-	n := note{Digest: digestOf(w), URL: w.URL, Until: time.Now().Add(lasts)}
+func newEntry(w *write, lasts time.Duration) entry {
+	n := entry{Digest: digestOf(w), URL: w.URL, Until: time.Now().Add(lasts)}
 	if w.post != nil && w.post.again && !w.Done() {
 		n.Repeats = cmp.Or(w.post.latestCopy(), "none")
 	}
 	return n
 }
 
-// noteOf returns the note of an earlier run that sent w. With --again, only an
+// entryOf returns the entry of an earlier run that sent w. With --again, only an
 // unfinished run of the same kind counts.
-func (j *journal) noteOf(w *write) (note, bool) {
+func (j *journal) entryOf(w *write) (entry, bool) {
 	sent := j.Sent[slot(w)]
 	return sent, sent.Digest == digestOf(w) && (w.post == nil || !w.post.again || sent.Repeats != "")
 }
 
 // expects returns until when an earlier run's sending of w may still show up.
 func (j *journal) expects(w *write) (time.Time, bool) {
-	sent, ok := j.noteOf(w)
+	sent, ok := j.entryOf(w)
 	return sent.Until, ok && time.Now().Before(sent.Until) && (w.post == nil || !w.post.hadComment(sent.URL))
 }
 
 // landed returns the comment that an unfinished run with --again turns out to
 // have posted.
 func (j *journal) landed(w *write) (url string, ok bool) {
-	if sent, ok := j.noteOf(w); ok && sent.Repeats != "" && w.post.again {
+	if sent, ok := j.entryOf(w); ok && sent.Repeats != "" && w.post.again {
 		url = w.post.latestCopy()
 		return url, url != "" && url != sent.Repeats
 	}
@@ -146,7 +146,7 @@ func (j *journal) landed(w *write) (url string, ok bool) {
 // intend notes writes that are about to be sent.
 func (j *journal) intend(writes []*write) error {
 	for _, w := range writes {
-		j.Sent[slot(w)] = newNote(w, lagWindow)
+		j.Sent[slot(w)] = newEntry(w, lagWindow)
 	}
 	return j.save()
 }
@@ -159,11 +159,11 @@ func (j *journal) record(writes []*write) error {
 		case w.Outcome == Failed, w.isHidden(), w.Done() && w.post == nil:
 			delete(j.Sent, slot(w))
 		case w.Outcome == Confirmed, w.Done() && w.inherited: // the next read may meet a replica that is further behind
-			j.Sent[slot(w)] = newNote(w, lagWindow)
+			j.Sent[slot(w)] = newEntry(w, lagWindow)
 		case w.published && w.post != nil:
-			j.Sent[slot(w)] = newNote(w, recently)
+			j.Sent[slot(w)] = newEntry(w, recently)
 		case w.Outcome == Unconfirmed && w.post != nil && !w.inherited: // the next run looks once more
-			j.Sent[slot(w)] = newNote(w, lagWindow)
+			j.Sent[slot(w)] = newEntry(w, lagWindow)
 		}
 	}
 	return j.save()
@@ -171,7 +171,7 @@ func (j *journal) record(writes []*write) error {
 
 func (j *journal) save() error {
 	j.Updated = time.Now()
-	maps.DeleteFunc(j.Sent, func(_ string, sent note) bool { return j.Updated.Sub(sent.Until) > recently })
+	maps.DeleteFunc(j.Sent, func(_ string, sent entry) bool { return j.Updated.Sub(sent.Until) > recently })
 	data, err := json.Marshal(j)
 	if err == nil {
 		err = os.WriteFile(j.path, data, 0o600)

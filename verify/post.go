@@ -69,7 +69,7 @@ func (b Body) check() error {
 	return nil
 }
 
-func (f *Found) secrets() secret.Set { return secret.FromEnv().With(f.Client.Token()) }
+func (f *Target) secrets() secret.Set { return secret.FromEnv().With(f.Client.Token()) }
 
 // A post is text for one place: a thread or a conversation.
 type post struct {
@@ -108,7 +108,7 @@ func (p *post) hadComment(url string) bool {
 func (w *write) posting(p *post, now time.Time) {
 	w.post, w.Body = p, p.body
 	if c, ok := p.repeats(now); ok && !p.again {
-		w.leave(c.URL, "this text is already there")
+		w.markUnchanged(c.URL, "this text is already there")
 	}
 }
 

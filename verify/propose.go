@@ -19,7 +19,7 @@ import (
 const otherNameHint = "give the patch another branch with --name"
 
 // planProposal plans for a branch that is at tip, which is empty for a new one.
-func (p *publication) planProposal(ctx context.Context, tip string) (*job, error) {
+func (p *patchPlanner) planProposal(ctx context.Context, tip string) (*job, error) {
 	if p.route.Branch == p.route.Target || p.route.Branch == p.Repo.DefaultBranch {
 		return nil, exit.Refused.Errorf("%s cannot be the patch's own branch: it is the target, or the default", p.route.Branch).Hint(otherNameHint)
 	}
@@ -31,13 +31,13 @@ func (p *publication) planProposal(ctx context.Context, tip string) (*job, error
 	if err != nil {
 		return nil, err
 	}
-	offer, err := p.chooseOffer(branch, tip, history)
+	existing, err := p.choosePull(branch, tip, history)
 	if err != nil {
 		return nil, err
 	}
-	p.Number = offer.Number
-	if offer.Number != 0 && !offer.IsOpen() {
-		w := p.alreadySo(OpenPull, p.route.Branch, offer.URL, fmt.Sprintf("this change was proposed and %s; to propose it again, use another --name", offer.State.Word()))
+	p.Number = existing.Number
+	if existing.Number != 0 && !existing.IsOpen() {
+		w := p.alreadySo(OpenPull, p.route.Branch, existing.URL, fmt.Sprintf("this change was proposed and %s; to propose it again, use another --name", existing.State.Word()))
 		return &job{writes: []*write{w}}, nil
 	}
 
@@ -54,7 +54,7 @@ func (p *publication) planProposal(ctx context.Context, tip string) (*job, error
 			return nil, err
 		}
 	}
-	pull := p.offering(branch, offer, push)
+	pull := p.planPull(branch, existing, push)
 
 	return &job{writes: []*write{push, pull}, look: func(ctx context.Context, writes []*write) error {
 		fresh, err := p.Client.Branch(ctx, p.Repo, p.route.Branch)
@@ -75,11 +75,11 @@ func (p *publication) planProposal(ctx context.Context, tip string) (*job, error
 }
 
 // history reads the branch's tip and, only if that is not ours, further back.
-func (p *publication) history(ctx context.Context, tip string) (patch.History, error) {
+func (p *patchPlanner) history(ctx context.Context, tip string) (patch.History, error) {
 	if tip == "" {
 		return patch.History{Replaceable: true}, nil
 	}
-	if err := p.need(ctx, tip); err != nil {
+	if err := p.fetchIfMissing(ctx, tip); err != nil {
 		return patch.History{}, err
 	}
 	if h, err := p.scratch.History(ctx, p.change, p.route, tip); err != nil || h.HasChange || h.Replaceable {
@@ -91,10 +91,10 @@ func (p *publication) history(ctx context.Context, tip string) (patch.History, e
 	return p.scratch.History(ctx, p.change, p.route, tip)
 }
 
-// chooseOffer returns the branch's open pull request, or else an ended one for
+// choosePull returns the branch's open pull request, or else an ended one for
 // this same change: a schedule must not keep opening what a person has closed.
 // It returns the zero value if there is neither.
-func (p *publication) chooseOffer(branch *github.Branch, tip string, history patch.History) (github.Offer, error) {
+func (p *patchPlanner) choosePull(branch *github.Branch, tip string, history patch.History) (github.BranchPull, error) {
 	for _, o := range branch.Pulls {
 		if o.IsOpen() && o.BaseBranch != p.route.Target {
 			return o, exit.Refused.Errorf("%s is already proposed for %s, not for %s, in %s", branch.Name, o.BaseBranch, p.route.Target, o.URL).Hint(otherNameHint)
@@ -105,16 +105,16 @@ func (p *publication) chooseOffer(branch *github.Branch, tip string, history pat
 			return o, nil
 		}
 	}
-	return github.Offer{}, nil
+	return github.BranchPull{}, nil
 }
 
 // replacing returns the push that makes the branch one commit on its target,
 // and that commit.
-func (p *publication) replacing(ctx context.Context, branch *github.Branch, tip string, history patch.History, tree string) (*write, string, error) {
+func (p *patchPlanner) replacing(ctx context.Context, branch *github.Branch, tip string, history patch.History, tree string) (*write, string, error) {
 	if !strings.HasPrefix(p.onto, p.ExpectHead) {
 		return nil, "", p.moved(p.ExpectHead)
 	}
-	merged := slices.ContainsFunc(branch.Pulls, func(o github.Offer) bool { return o.State == github.Merged && o.HeadOID == tip })
+	merged := slices.ContainsFunc(branch.Pulls, func(o github.BranchPull) bool { return o.State == github.Merged && o.HeadOID == tip })
 	if !history.Replaceable && !merged {
 		return nil, "", exit.Refused.Errorf("someone else has committed to %s, and a new patch would replace their work", branch.Name).
 			Hint("merge or delete that branch, or %s", otherNameHint)
@@ -123,27 +123,27 @@ func (p *publication) replacing(ctx context.Context, branch *github.Branch, tip 
 	return w, u.To, err
 }
 
-// offering returns the write that opens the pull request, or rewords offer.
-func (p *publication) offering(branch *github.Branch, offer github.Offer, push *write) *write {
+// planPull returns the write that opens the pull request, or rewords existing.
+func (p *patchPlanner) planPull(branch *github.Branch, existing github.BranchPull, push *write) *write {
 	title, body := p.change.Headline(), p.change.Description()
 	subject := p.route.Target + "..." + p.route.Branch
-	w := p.newWrite(UpdatePull, subject, offer.Reword(title, body))
+	w := p.newWrite(UpdatePull, subject, existing.Reword(title, body))
 	switch {
-	case offer.Number == 0:
-		w = p.newWrite(OpenPull, subject, branch.OpenPull(p.route.Target, title, body))
+	case existing.Number == 0:
+		w = p.newWrite(OpenPull, subject, branch.CreatePull(p.route.Target, title, body))
 		w.send = func(ctx context.Context) github.Result {
 			result := p.Client.Mutate(ctx, w.mutation)[0]
 			result.Err = p.explainOpening(result.Err, subject)
 			return result
 		}
-	case push.Done() && !p.change.Supersedes(offer.Body):
-		w.leave(offer.URL, "it already proposes this change")
+	case push.Done() && !p.change.Supersedes(existing.Body):
+		w.markUnchanged(existing.URL, "it already proposes this change")
 	}
 	w.after, w.Body = push, title+"\n\n"+body
 	return w
 }
 
-func (p *publication) explainOpening(err error, comparison string) error {
+func (p *patchPlanner) explainOpening(err error, comparison string) error {
 	rejection, ok := errors.AsType[*github.Rejection](err)
 	if !ok {
 		return err

@@ -11,8 +11,8 @@ import (
 
 // Push sends HEAD to the pull request's head branch in origin, as a
 // fast-forward only.
-func (s *Session) Push(ctx context.Context, t Target) ([]Receipt, error) {
-	return s.write(ctx, t, s.findHead, func(ctx context.Context, f *Found) (*job, error) {
+func (s *Session) Push(ctx context.Context, t Name) ([]Receipt, error) {
+	return s.write(ctx, t, s.findHead, func(ctx context.Context, f *Target) (*job, error) {
 		ours, _ := s.Checkout.Origin()
 		if !f.Pull.Head.Repo.Is(f.Repo.Repo) || !f.isCalled(ctx, ours) {
 			return nil, exit.Refused.Errorf("the head of %s is not in this checkout's origin", f.Pull.URL).
@@ -29,9 +29,9 @@ func (s *Session) Push(ctx context.Context, t Target) ([]Receipt, error) {
 		if err != nil {
 			return nil, err
 		}
-		w := f.pushing(remote, u)
+		w := f.newPush(remote, u)
 		if u.From == u.To {
-			w.leave(f.commitURL(u.To), "the branch is at this commit")
+			w.markUnchanged(f.commitURL(u.To), "the branch is at this commit")
 		}
 		return &job{
 			writes: []*write{w},
@@ -43,7 +43,7 @@ func (s *Session) Push(ctx context.Context, t Target) ([]Receipt, error) {
 
 // findHead finds a pull request. A push writes to its head's repository, so
 // where that is origin it does not matter where the pull request lives.
-func (s *Session) findHead(ctx context.Context, client *github.Client, a address) (*Found, error) {
+func (s *Session) findHead(ctx context.Context, client *github.Client, a address) (*Target, error) {
 	f, err := s.pullFinder(github.Parts{})(ctx, client, a)
 	ours, _ := s.Checkout.Origin()
 	if err != nil || !f.Pull.FromFork() || ours.Host != f.Repo.Host {
@@ -56,7 +56,7 @@ func (s *Session) findHead(ctx context.Context, client *github.Client, a address
 	return f, err
 }
 
-func (f *Found) checkOpen() error {
+func (f *Target) checkOpen() error {
 	if f.Pull.IsOpen() {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (f *Found) checkOpen() error {
 }
 
 // checkPushable refuses a pull request whose head branch must not be written to.
-func (f *Found) checkPushable() error {
+func (f *Target) checkPushable() error {
 	if branch := f.Pull.Head.Branch; branch == f.Repo.DefaultBranch || f.Repo.DefaultBranch == "" {
 		return exit.Refused.Errorf("%s is the default branch of %s, or this token cannot see which is", branch, f.Repo.Repo).
 			Hint("propose the change from a branch of its own, with a token that has contents: write")

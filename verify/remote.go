@@ -19,7 +19,7 @@ import (
 )
 
 // isCalled reports whether name is f's repository, now or before a rename.
-func (f *Found) isCalled(ctx context.Context, name origin.Repo) bool {
+func (f *Target) isCalled(ctx context.Context, name origin.Repo) bool {
 	if name.Is(f.Repo.Repo) || name.Is(f.named) {
 		return true
 	}
@@ -31,7 +31,7 @@ func (f *Found) isCalled(ctx context.Context, name origin.Repo) bool {
 }
 
 // remote returns a way from g to f's repository, and to nowhere else.
-func (s *Session) remote(ctx context.Context, f *Found, g git.Runner) (git.Remote, error) {
+func (s *Session) remote(ctx context.Context, f *Target, g git.Runner) (git.Remote, error) {
 	settings := s.Checkout.Config
 	g = g.WithToken(settings, f.Client.Site(), f.Client.Token().Value).WithTimeouts(settings)
 	urls, pushURLs := []string{f.cloneURL()}, []string(nil)
@@ -75,10 +75,10 @@ func (s *Session) remote(ctx context.Context, f *Found, g git.Runner) (git.Remot
 	return git.Remote{}, refusal.Hint("see them with: git config --get-regexp 'pushurl|insteadof'")
 }
 
-func (f *Found) webURL() string { return f.Client.Site() + "/" + f.Repo.FullName() }
+func (f *Target) webURL() string { return f.Client.Site() + "/" + f.Repo.FullName() }
 
 // cloneURL is the URL that gh would clone from.
-func (f *Found) cloneURL() string {
+func (f *Target) cloneURL() string {
 	if cfg, err := config.Read(nil); err == nil {
 		protocol, err := cfg.Get([]string{"hosts", f.Repo.Host, "git_protocol"})
 		if err != nil {

@@ -21,7 +21,7 @@ type Request struct {
 // Requested is the result of [Session.RequestReview].
 type Requested struct {
 	Receipts []Receipt
-	Target   Target   // the pull request that was found, whatever is checked out later
+	Name     Name     // the pull request that was found, whatever is checked out later
 	Stale    []string // the URLs of what the reviewers said before they were asked
 }
 
@@ -43,17 +43,17 @@ func ParseReviewers(names ...string) ([]github.Actor, error) {
 }
 
 // RequestReview asks the reviewers who have not been asked, and removes nobody.
-func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Requested, error) {
+func (s *Session) RequestReview(ctx context.Context, t Name, r Request) (Requested, error) {
 	var result Requested
 	var err error
 	parts := github.Parts{Reviews: true, Comments: true}
-	result.Receipts, err = s.write(ctx, t, s.pullFinder(parts), func(ctx context.Context, f *Found) (*job, error) {
+	result.Receipts, err = s.write(ctx, t, s.pullFinder(parts), func(ctx context.Context, f *Target) (*job, error) {
 		if !f.Pull.IsOpen() {
 			return nil, exit.Refused.Errorf("%s is %s", f, f.Pull.State.Word()).Hint("name an open pull request")
 		}
 		j := &job{}
 		head := review.Head(ctx, s.Checkout, f.Pull)
-		result = Requested{Target: f.target()}
+		result = Requested{Name: f.target()}
 		leave := func(reviewer github.Actor, url, reason string) {
 			j.writes = append(j.writes, f.alreadySo(RequestReview, reviewer.String(), url, reason))
 		}
@@ -81,7 +81,7 @@ func (s *Session) RequestReview(ctx context.Context, t Target, r Request) (Reque
 
 // ask adds one write for Copilot, which has a call of its own, and one for
 // everybody else.
-func (j *job) ask(f *Found, reviewers []github.Actor) {
+func (j *job) ask(f *Target, reviewers []github.Actor) {
 	asks := map[*write][]github.Actor{}
 	add := func(mutation github.Mutation, reviewers ...github.Actor) {
 		w := f.newWrite(RequestReview, github.JoinActors(reviewers), mutation)

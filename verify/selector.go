@@ -60,7 +60,7 @@ const (
 )
 
 // Threads returns the pull request's threads in that state that sel describes.
-func (s *Session) Threads(ctx context.Context, t Target, sel Selector, state State) (*Found, []*github.Thread, error) {
+func (s *Session) Threads(ctx context.Context, t Name, sel Selector, state State) (*Target, []*github.Thread, error) {
 	if err := sel.checkSelector(); err != nil {
 		return nil, nil, err
 	}

@@ -61,11 +61,11 @@ func (s *Session) client(host string) (*github.Client, error) {
 
 // A planner decides what to write to a target that has passed the origin
 // check. It sends nothing, and may be called again with a fresher capture.
-type planner func(context.Context, *Found) (*job, error)
+type planner func(context.Context, *Target) (*job, error)
 
 // write runs the protocol. It returns receipts whenever there was a plan, also
 // with an error.
-func (s *Session) write(ctx context.Context, t Target, find finder, plan planner) ([]Receipt, error) {
+func (s *Session) write(ctx context.Context, t Name, find finder, plan planner) ([]Receipt, error) {
 	if s.Discarded && !s.DryRun {
 		return nil, exit.Refused.Errorf("standard output is discarded, so nobody would see what this write did").
 			Hint("run it without >/dev/null, and read what it prints")

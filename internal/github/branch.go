@@ -9,12 +9,12 @@ import (
 type Branch struct {
 	Repo  Repository
 	Name  string
-	Tip   string  // empty if there is no such branch
-	Pulls []Offer // the open ones from this branch, then the latest others
+	Tip   string       // empty if there is no such branch
+	Pulls []BranchPull // the open ones from this branch, then the latest others
 }
 
-// An Offer is a pull request from a [Branch] into its own repository.
-type Offer struct {
+// A BranchPull is a pull request from a [Branch] into its own repository.
+type BranchPull struct {
 	Number      int
 	URL         string
 	Title, Body string
@@ -26,19 +26,19 @@ type Offer struct {
 }
 
 // IsOpen reports whether the pull request is neither closed nor merged.
-func (o Offer) IsOpen() bool { return o.State == Open }
+func (o BranchPull) IsOpen() bool { return o.State == Open }
 
-const offersQuery document = `
-query Offers($owner: String!, $name: String!, $branch: String!, $ref: String!) {
+const branchPullsQuery document = `
+query BranchPulls($owner: String!, $name: String!, $branch: String!, $ref: String!) {
   repository(owner: $owner, name: $name) {
     ref(qualifiedName: $ref) { target { oid } }
-    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { nodes { ...offer } }
-    ended: pullRequests(headRefName: $branch, states: [CLOSED, MERGED], first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...offer } }
+    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { nodes { ...branchPull } }
+    ended: pullRequests(headRefName: $branch, states: [CLOSED, MERGED], first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...branchPull } }
   }
 }
-fragment offer on PullRequest { id number url title body state baseRefName headRefName headRefOid isCrossRepository }`
+fragment branchPull on PullRequest { id number url title body state baseRefName headRefName headRefOid isCrossRepository }`
 
-type offerNode struct {
+type branchPullNode struct {
 	State                                PullState
 	ID, URL, Title, Body                 string
 	BaseRefName, HeadRefName, HeadRefOID string
@@ -51,9 +51,9 @@ func (c *Client) Branch(ctx context.Context, repo Repository, name string) (*Bra
 	data, err := query[struct {
 		Repository *struct {
 			Ref         refNode
-			Open, Ended page[offerNode]
+			Open, Ended page[branchPullNode]
 		}
-	}](ctx, c, offersQuery, struct {
+	}](ctx, c, branchPullsQuery, struct {
 		branchVariables
 		Ref string `json:"ref"`
 	}{branchVariables{repositoryVariables: named(repo.Repo), Branch: name}, "refs/heads/" + name})
@@ -64,17 +64,17 @@ func (c *Client) Branch(ctx context.Context, repo Repository, name string) (*Bra
 	for _, n := range slices.Concat(data.Repository.Open.Nodes, data.Repository.Ended.Nodes) {
 		// Anyone can give a fork's branch this name.
 		if !n.IsCrossRepository && n.HeadRefName == name {
-			b.Pulls = append(b.Pulls, Offer{n.Number, n.URL, n.Title, n.Body, n.State, n.BaseRefName, n.HeadRefOID, n.ID})
+			b.Pulls = append(b.Pulls, BranchPull{n.Number, n.URL, n.Title, n.Body, n.State, n.BaseRefName, n.HeadRefOID, n.ID})
 		}
 	}
 	return b, nil
 }
 
-const offerSelection = `pullRequest { number url }`
+const pullSelection = `pullRequest { number url }`
 
-// OpenPull returns the mutation that proposes b for the branch base.
-func (b *Branch) OpenPull(base, title, body string) Mutation {
-	return newMutation("createPullRequest", offerSelection, struct {
+// CreatePull returns the mutation that proposes b for the branch base.
+func (b *Branch) CreatePull(base, title, body string) Mutation {
+	return newMutation("createPullRequest", pullSelection, struct {
 		RepositoryID string `json:"repositoryId"`
 		Base         string `json:"baseRefName"`
 		Head         string `json:"headRefName"`
@@ -84,8 +84,8 @@ func (b *Branch) OpenPull(base, title, body string) Mutation {
 }
 
 // Reword returns the mutation that replaces the title and the body.
-func (o Offer) Reword(title, body string) Mutation {
-	return newMutation("updatePullRequest", offerSelection, struct {
+func (o BranchPull) Reword(title, body string) Mutation {
+	return newMutation("updatePullRequest", pullSelection, struct {
 		PullRequestID string `json:"pullRequestId"`
 		Title         string `json:"title"`
 		Body          string `json:"body"`

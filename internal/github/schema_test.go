@@ -25,7 +25,7 @@ func everyMutation() []Mutation {
 	mutations := []Mutation{
 		thread.Reply("text"), thread.Resolve(""), thread.Unresolve(), pull.AddComment("text"), pull.RequestCopilot(),
 		pull.RequestReviews(Copilot, Actor{Login: "user"}, Actor{Login: "org/team"}),
-		(&Branch{Repo: Repository{id: "R"}, Name: "head"}).OpenPull("base", "title", "text"), Offer{id: "P"}.Reword("title", "text"),
+		(&Branch{Repo: Repository{id: "R"}, Name: "head"}).CreatePull("base", "title", "text"), BranchPull{id: "P"}.Reword("title", "text"),
 	}
 	for _, reason := range Reasons {
 		mutations = append(mutations, thread.Resolve(reason))

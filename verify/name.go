@@ -13,13 +13,13 @@ import (
 	"gh-safe/origin"
 )
 
-// A Target is how the command line names a pull request or an issue.
-type Target struct {
+// A Name is how the command line names a pull request or an issue.
+type Name struct {
 	Arg  string // a number, #7, a URL or a branch; empty for the current branch
 	Repo string // the value of -R
 }
 
-// An address is a [Target] that has been read, but not yet looked up.
+// An address is a [Name] that has been read, but not yet looked up.
 type address struct {
 	repo     origin.Repo
 	explicit bool // the repository was named, and is not just origin
@@ -28,7 +28,7 @@ type address struct {
 	branch string // OWNER:BRANCH also names the head's owner
 }
 
-func (s *Session) address(t Target) (address, error) {
+func (s *Session) address(t Name) (address, error) {
 	var a address
 	var err error
 	if name := cmp.Or(t.Repo, os.Getenv("GH_REPO")); name != "" {

@@ -15,8 +15,8 @@ import (
 	"gh-safe/internal/text"
 )
 
-// pushing returns the write that makes the update.
-func (f *Found) pushing(remote git.Remote, u git.Update) *write {
+// newPush returns the write that makes the update.
+func (f *Target) newPush(remote git.Remote, u git.Update) *write {
 	w := f.newWrite(Push, u.Branch, github.Mutation{})
 	w.send = func(ctx context.Context) github.Result {
 		report, err := remote.Push(ctx, u)
@@ -64,10 +64,10 @@ func explainPush(report git.PushReport, err error) error {
 // outage marks a push's fate as unknown, and puts git's many lines on one.
 func outage(err error) error { return github.NewOutage(errors.New(text.Line(err.Error()))) }
 
-func (f *Found) commitURL(commit string) string { return f.webURL() + "/commit/" + commit }
+func (f *Target) commitURL(commit string) string { return f.webURL() + "/commit/" + commit }
 
 // lookForPush returns a job's look for its one push.
-func (f *Found) lookForPush(u git.Update) func(context.Context, []*write) error {
+func (f *Target) lookForPush(u git.Update) func(context.Context, []*write) error {
 	return func(ctx context.Context, writes []*write) error {
 		fresh, err := f.Client.Branch(ctx, f.Repo, u.Branch)
 		if err == nil && fresh.Tip == u.To {

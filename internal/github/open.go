@@ -7,8 +7,8 @@ import (
 	"gh-safe/origin"
 )
 
-// A Proposal is an open pull request that was found by its head branch's name.
-type Proposal struct {
+// An OpenPull is an open pull request that was found by its head branch's name.
+type OpenPull struct {
 	Repo   origin.Repo
 	Head   origin.Repo // zero for a deleted fork
 	Number int
@@ -19,8 +19,8 @@ type Proposal struct {
 	Capture func(context.Context) (*Pull, error)
 }
 
-const proposalsFragment = `
-fragment proposals on PullRequestConnection { nodes { number url headRepository { nameWithOwner } }` + forward + `}`
+const openPullsFragment = `
+fragment openPulls on PullRequestConnection { nodes { number url headRepository { nameWithOwner } }` + forward + `}`
 
 const branchQuery document = `
 query Branch($owner: String!, $name: String!, $branch: String!, ` + partsParameters + `) {
@@ -29,18 +29,18 @@ query Branch($owner: String!, $name: String!, $branch: String!, ` + partsParamet
 }
 fragment fromBranch on Repository {
   ...repository
-  open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { ...proposals }
+  open: pullRequests(headRefName: $branch, states: [OPEN], first: 100) { ...openPulls }
   newest: pullRequests(headRefName: $branch, states: [OPEN], first: 1, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }
-}` + repositoryFragment + proposalsFragment + pullFragment
+}` + repositoryFragment + openPullsFragment + pullFragment
 
-const moreProposalsQuery document = `
-query MoreProposals($owner: String!, $name: String!, $branch: String!, $cursor: String!) {
+const moreOpenPullsQuery document = `
+query MoreOpenPulls($owner: String!, $name: String!, $branch: String!, $cursor: String!) {
   repository(owner: $owner, name: $name) {
-    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100, after: $cursor) { ...proposals }
+    open: pullRequests(headRefName: $branch, states: [OPEN], first: 100, after: $cursor) { ...openPulls }
   }
-}` + proposalsFragment
+}` + openPullsFragment
 
-type proposalNode struct {
+type openPullNode struct {
 	Number         int
 	URL            string
 	HeadRepository struct{ NameWithOwner string }
@@ -48,7 +48,7 @@ type proposalNode struct {
 
 type fromBranchNode struct {
 	repositoryNode
-	Open   page[proposalNode]
+	Open   page[openPullNode]
 	Newest page[*pullNode]
 	Parent *fromBranchNode
 }
@@ -59,9 +59,9 @@ type branchVariables struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
-// Proposals captures repo, and finds the open pull requests in it and in its
+// OpenPulls captures repo, and finds the open pull requests in it and in its
 // parent whose head branch has the given name, in whichever repository.
-func (c *Client) Proposals(ctx context.Context, repo origin.Repo, branch string, parts Parts) (Repository, []Proposal, error) {
+func (c *Client) OpenPulls(ctx context.Context, repo origin.Repo, branch string, parts Parts) (Repository, []OpenPull, error) {
 	data, err := query[struct {
 		Viewer     actorNode
 		Repository *fromBranchNode
@@ -74,27 +74,27 @@ func (c *Client) Proposals(ctx context.Context, repo origin.Repo, branch string,
 	}
 	c.viewer = data.Viewer.actor()
 
-	var all []Proposal
+	var all []OpenPull
 	for n := data.Repository; n != nil; n = n.Parent {
-		proposals, err := c.proposals(ctx, n, branch, parts)
+		openPulls, err := c.openPulls(ctx, n, branch, parts)
 		if err != nil {
 			return Repository{}, nil, err
 		}
-		all = append(all, proposals...)
+		all = append(all, openPulls...)
 	}
 	return c.repository(data.Repository.repositoryNode), all, nil
 }
 
-func (c *Client) proposals(ctx context.Context, n *fromBranchNode, branch string, parts Parts) ([]Proposal, error) {
+func (c *Client) openPulls(ctx context.Context, n *fromBranchNode, branch string, parts Parts) ([]OpenPull, error) {
 	repo := c.repo(n.NameWithOwner)
-	open, err := n.Open.andLater(func(cursor string) (page[proposalNode], error) {
-		data, err := query[struct{ Repository fromBranchNode }](ctx, c, moreProposalsQuery, branchVariables{named(repo), branch, cursor})
+	open, err := n.Open.andLater(func(cursor string) (page[openPullNode], error) {
+		data, err := query[struct{ Repository fromBranchNode }](ctx, c, moreOpenPullsQuery, branchVariables{named(repo), branch, cursor})
 		if err != nil {
-			return page[proposalNode]{}, err
+			return page[openPullNode]{}, err
 		}
 		return data.Repository.Open, nil
 	})
-	var proposals []Proposal
+	var openPulls []OpenPull
 	for _, found := range open {
 		capture := func(ctx context.Context) (*Pull, error) {
 			if i := slices.IndexFunc(n.Newest.Nodes, func(p *pullNode) bool { return p != nil && p.Number == found.Number }); i >= 0 {
@@ -102,7 +102,7 @@ func (c *Client) proposals(ctx context.Context, n *fromBranchNode, branch string
 			}
 			return c.Pull(ctx, repo, found.Number, parts)
 		}
-		proposals = append(proposals, Proposal{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
+		openPulls = append(openPulls, OpenPull{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
 	}
-	return proposals, err
+	return openPulls, err
 }
