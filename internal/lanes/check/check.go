@@ -32,6 +32,9 @@ func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 type Evidence struct {
 	Place
 	What string
+
+	// IsSecret says that the job holds it only if a secret of that name is set.
+	IsSecret bool
 }
 
 // A Finding is a job that has both a model key and write access.
@@ -117,6 +120,9 @@ func (r *Report) Err() error {
 		err.List(fmt.Sprintf("%s: job %s", finding.Place, finding.Job))
 		err.List(finding.describe("model key", finding.Keys)...)
 		err.List(finding.describe("write access", finding.Writes)...)
+		if !slices.ContainsFunc(finding.Writes, func(e Evidence) bool { return !e.IsSecret }) {
+			err.List("  the risk depends on such a secret being set to a token that can write; `gh secret list` shows the repository's")
+		}
 		if finding.Excuse.Line != 0 {
 			err.List(fmt.Sprintf("  the excuse on line %d gives no reason, so it does not count", finding.Excuse.Line))
 		}

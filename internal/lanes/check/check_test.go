@@ -208,7 +208,8 @@ func TestAliasesAndSeparateJobs(t *testing.T) {
 		    permissions: *write
 		  copy: *think
 	`))
-	keys, writes := []Evidence{{Place{"a.yml", 6}, "secrets.OPENAI_API_KEY"}}, []Evidence{{Place{"a.yml", 9}, "contents: write"}}
+	keys := []Evidence{{Place: Place{"a.yml", 6}, What: "secrets.OPENAI_API_KEY", IsSecret: true}}
+	writes := []Evidence{{Place: Place{"a.yml", 9}, What: "contents: write"}}
 	want := []Finding{
 		{Place{"a.yml", 10}, "both", keys, writes, Excuse{}},
 		{Place{"a.yml", 13}, "merged", keys, writes, Excuse{}},
@@ -324,4 +325,20 @@ func FuzzAdd(f *testing.F) {
 			t.Errorf("got %+v", r)
 		}
 	})
+}
+
+func TestTheApprovalCheckRunsNoModel(t *testing.T) {
+	wantFindings(t, 0, oneJob(canWrite, step("uses: anthropics/claude-code-action/agent-approval-check@v1")))
+	wantFindings(t, 1, oneJob(canWrite, step("uses: anthropics/claude-code-action/base-action@v1")))
+}
+
+func TestAFindingSaysWhenItDependsOnASecret(t *testing.T) {
+	token := step("run: agent", "env:", "  GH_TOKEN: ${{ secrets.GH_AW_GITHUB_TOKEN || secrets.GITHUB_TOKEN }}")
+	for permissions, want := range map[string]bool{readOnly: true, canWrite: false} {
+		var printed strings.Builder
+		exit.Print(&printed, check(t, oneJob(permissions, key, token)).Err())
+		if got := strings.Contains(printed.String(), "depends on such a secret being set"); got != want {
+			t.Errorf("with %s, the finding is:\n%s", permissions, &printed)
+		}
+	}
 }

@@ -60,7 +60,7 @@ func newJob(w *workflow, field yamltree.Field, from caller) *job {
 }
 
 func (j *job) at(line int, what string) Evidence {
-	return Evidence{Place{j.workflow.path, line}, what}
+	return Evidence{Place: Place{j.workflow.path, line}, What: what}
 }
 
 func (j *job) holdings() holdings {

@@ -119,6 +119,8 @@ func (a action) contains(parts ...string) bool {
 // the job has the private key that makes any other.
 func (a action) provides() kind {
 	switch {
+	case a.contains("/claude-code-action/agent-approval-check"): // counts approvals, and runs no model
+		return other
 	case a.contains("/claude-code-", "/codex-action", "/run-gemini-cli", "/gemini-cli-action", "/ai-inference", "/opencode/github"):
 		return modelKey
 	case a.contains("app-token", "application-token", "app-installation-token", "octo-sts/"):

@@ -52,6 +52,7 @@ func (j *job) resolve(ref reference, line int) holdings {
 	case "vars", "inputs", "steps", "needs":
 		return unknown
 	case "secrets":
+		unknown.unknown[0].IsSecret = true
 		return j.secret(ref, line, unknown)
 	}
 	return holdings{}
