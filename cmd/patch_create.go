@@ -42,7 +42,13 @@ func newPatchCreateCmd(a *app) *cobra.Command {
 			$ gh safe patch create --output change.patch
 			$ gh safe patch create --output change.patch --title 'Update the docs' --body-file notes.md --exclude '**/*.log'`),
 		Args: withUsage(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return summarize(runPatchCreate(cmd.Context(), a, &opts)) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := runPatchCreate(cmd.Context(), a, &opts)
+			if err != nil && patch.RemoveOutdated(cmd.Context(), opts.Output) {
+				a.io.Notice("removed the older patch at " + opts.Output + ", so that it is not taken for this one")
+			}
+			return summarize(err)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&opts.Output, "output", "o", "", "The `file` to write")
@@ -84,6 +90,15 @@ func runPatchCreate(ctx context.Context, a *app, opts *patchCreateOptions) (err 
 		summary += fmt.Sprintf(", and %d excluded", created.Excluded)
 	}
 	fmt.Fprintln(a.io.Out, summary)
+	for _, path := range created.Added {
+		fmt.Fprintln(a.io.Out, "  new:", path)
+	}
+	for _, path := range created.Overlooked {
+		a.io.Notice("left out, because git marks it skip-worktree or assume-unchanged: " + path)
+	}
+	if len(created.Overlooked) > 0 {
+		a.io.Notice("to include such an edit, clear the mark with `git update-index --no-skip-worktree FILE`, or --no-assume-unchanged")
+	}
 	if created.ApplyRefusal != nil {
 		a.io.Notice("`gh safe patch apply` will refuse it: " + created.ApplyRefusal.Error())
 	}

@@ -3,6 +3,7 @@ package patch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -28,6 +29,11 @@ type Created struct {
 	Patch
 	Files    int
 	Excluded int
+
+	// Added lists the files that the base does not have. Overlooked lists the
+	// edited files that stay out because git was told not to look at them.
+	// Both are ready to print.
+	Added, Overlooked []string
 
 	// ApplyRefusal is a reason why the patch will be refused as it stands. It is
 	// written all the same: the work in it has been paid for.
@@ -70,6 +76,11 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	if c.Tree, err = s.snapshot(ctx, checkout.Config, leftOut); err != nil {
 		return nil, err
 	}
+	overlooked, err := s.overlookedEdits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.Overlooked = listPaths(slices.DeleteFunc(overlooked, leftOut))
 	edits, err := s.edits(ctx, c.Base, c.Tree)
 	if err != nil {
 		return nil, err
@@ -93,6 +104,7 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	}
 
 	c.Files = len(kept)
+	c.Added = listPaths(pathsWhere(kept, func(e edit) bool { return e.old.mode == modeAbsent }))
 	c.Title = cmp.Or(c.Title, defaultTitle(kept))
 	if err := s.measure(ctx, kept); err != nil {
 		return nil, err
@@ -116,4 +128,24 @@ func defaultTitle(edits []edit) string {
 		return "Update " + text.Line(strings.ToValidUTF8(edits[0].path, "\ufffd"))
 	}
 	return "Update " + text.Count(len(edits), "file")
+}
+
+// RemoveOutdated deletes the patch that an earlier run left at file, and reports
+// whether there was one. Call it when [Create] fails, so that the old patch is
+// not applied in the belief that it is the new one. It never deletes another
+// kind of file, or one that git tracks.
+func RemoveOutdated(ctx context.Context, file string) bool {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	_, err = Read(f)
+	if errors.Join(err, f.Close()) != nil {
+		return false
+	}
+	tracked, _ := withoutHooks(git.Runner{}).Output(ctx, "--literal-pathspecs", "ls-files", "--", file) // it fails outside a checkout
+	return tracked == "" && os.Remove(file) == nil
 }

@@ -82,6 +82,36 @@ func (s store) snapshot(ctx context.Context, config git.Config, leftOut func(pat
 	return s.Output(ctx, "write-tree")
 }
 
+// overlookedEdits returns the edited files that are marked skip-worktree or
+// assume-unchanged. It clears those marks in the store's copy of the index.
+func (s store) overlookedEdits(ctx context.Context) ([]string, error) {
+	tagged, err := s.Output(ctx, "ls-files", "-z", "-v")
+	if err != nil {
+		return nil, err
+	}
+	marked := map[string]bool{}
+	var paths strings.Builder
+	for line := range strings.SplitSeq(tagged, "\x00") {
+		if tag, path, _ := strings.Cut(line, " "); tag == "S" || tag == "s" || tag == "h" {
+			// A sparse checkout marks the files that it leaves off the disk.
+			if _, err := os.Lstat(filepath.Join(s.Dir, path)); err == nil {
+				marked[path] = true
+				paths.WriteString(path + "\x00")
+			}
+		}
+	}
+	if len(marked) == 0 {
+		return nil, nil
+	}
+	for _, unmark := range []string{"--no-skip-worktree", "--no-assume-unchanged"} {
+		if err := s.Pipe(ctx, strings.NewReader(paths.String()), nil, "update-index", unmark, "-z", "--stdin"); err != nil {
+			return nil, err
+		}
+	}
+	modified, err := s.Output(ctx, "ls-files", "-z", "--modified")
+	return slices.DeleteFunc(strings.Split(modified, "\x00"), func(path string) bool { return !marked[path] }), err
+}
+
 // diff runs in an empty work tree, where no .gitattributes can pass text off as
 // binary and so hide it from whoever reviews the patch.
 func (s store) diff(ctx context.Context, temp, from, to string) ([]byte, error) {
