@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"time"
 
 	"gh-safe/internal/github"
 	"gh-safe/internal/markdown"
@@ -23,9 +24,12 @@ func (s *Session) Comment(ctx context.Context, t Name, n CommentOptions) ([]Rece
 	if err := body.check(); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, t, s.findConversation, func(_ context.Context, f *Target) (*job, error) {
+	return s.write(ctx, t, s.findConversation, func(ctx context.Context, f *Target) (*job, error) {
 		// The text as it came, since defusing or cutting could disguise a secret.
 		if err := f.secrets().Check("the comment", n.Body.Text); err != nil {
+			return nil, err
+		}
+		if err := f.Client.ReadCommentsSince(ctx, f.Issue, f.Client.Now().Add(-time.Hour)); err != nil {
 			return nil, err
 		}
 		p := &post{body: body.tidy(), again: n.Again, before: f.Issue.Comments}
@@ -34,9 +38,9 @@ func (s *Session) Comment(ctx context.Context, t Name, n CommentOptions) ([]Rece
 		return &job{
 			writes: []*write{w},
 			look: func(ctx context.Context, _ []*write) error {
-				fresh, err := f.Client.Issue(ctx, f.Repo.Repo, f.Number)
+				fresh, err := f.Client.LatestComments(ctx, f.Issue)
 				if err == nil {
-					w.lookAmong(fresh.Comments)
+					w.lookAmong(fresh)
 				}
 				return err
 			},

@@ -38,9 +38,9 @@ type delivery struct {
 	journal *journal
 	report  Reporter
 
-	pace     pacer
-	patience time.Duration // for rate limits, since the last write that got through
-	outages  int           // requests in a row that went unanswered
+	pace    pacer
+	backoff github.Backoff // for rate limits, since the last write that got through
+	outages int            // requests in a row that went unanswered
 }
 
 func (d *delivery) run(ctx context.Context) error {
@@ -50,7 +50,6 @@ func (d *delivery) run(ctx context.Context) error {
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	defer stop()
 
-	d.patience = github.Patience
 	stopped := d.awaitEarlierRun(ctx)
 	if stopped == nil {
 		stopped = d.sendAll(ctx, lingering)
@@ -144,7 +143,7 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 		if l, ok := errors.AsType[*github.RateLimit](w.err); ok {
 			limit = l
 		} else if w.Outcome != Failed {
-			d.patience = github.Patience
+			d.backoff = github.Backoff{}
 		}
 	}
 	if first := group[0]; first.Response == nil && first.Outcome == Unconfirmed {
@@ -159,10 +158,10 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 // recordResult notes GitHub's answer to w.
 func (w *write) recordResult(result github.Result) {
 	w.Response, w.URL, w.published = result.Response, result.URL, result.Published
-	switch declined := copilotDenial(result.Denial); {
-	case declined != nil:
-		w.end(Failed, declined)
-	case result.Hidden:
+	switch refusal, declined := errors.AsType[*github.CopilotRefusal](result.Err); {
+	case declined:
+		w.end(Failed, copilotDenial(refusal.Reason))
+	case errors.Is(result.Err, github.ErrInDraft):
 		w.end(Unconfirmed, errHidden)
 	case result.Err == nil:
 		w.end(Unconfirmed, errNotShown)
@@ -175,7 +174,7 @@ func (w *write) recordResult(result github.Result) {
 
 // waitOut waits as told, then puts back in line what did not land.
 func (d *delivery) waitOut(ctx context.Context, limit *github.RateLimit, group []*write) error {
-	if err := d.client.WaitOut(ctx, limit, &d.patience); err != nil {
+	if err := d.client.WaitOut(ctx, limit, &d.backoff); err != nil {
 		return err
 	}
 	limited := filter(group, func(w *write) bool {

@@ -18,7 +18,7 @@ import (
 // said since.
 const recently = 10 * time.Minute
 
-var errHidden = errors.New("a reply joined this account's unsubmitted review, where nobody else sees it; a person submits or discards that review first")
+var errHidden = github.ErrInDraft
 
 // A Body is the text of a reply or comment.
 type Body struct {

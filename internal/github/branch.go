@@ -72,6 +72,10 @@ func (c *Client) Branch(ctx context.Context, repo Repository, name string) (*Bra
 
 const pullSelection = `pullRequest { number url }`
 
+type pullPayload struct{ PullRequest struct{ URL string } }
+
+func (p pullPayload) result() Result { return Result{URL: p.PullRequest.URL} }
+
 // CreatePull returns the mutation that proposes b for the branch base.
 func (b *Branch) CreatePull(base, title, body string) Mutation {
 	return newMutation("createPullRequest", pullSelection, struct {
@@ -80,7 +84,7 @@ func (b *Branch) CreatePull(base, title, body string) Mutation {
 		Head         string `json:"headRefName"`
 		Title        string `json:"title"`
 		Body         string `json:"body"`
-	}{b.Repo.id, base, b.Name, title, body})
+	}{b.Repo.id, base, b.Name, title, body}, pullPayload.result)
 }
 
 // Reword returns the mutation that replaces the title and the body.
@@ -89,5 +93,5 @@ func (o BranchPull) Reword(title, body string) Mutation {
 		PullRequestID string `json:"pullRequestId"`
 		Title         string `json:"title"`
 		Body          string `json:"body"`
-	}{o.id, title, body})
+	}{o.id, title, body}, pullPayload.result)
 }

@@ -58,12 +58,12 @@ fragment checks on StatusCheckRollupContextConnection {
 }`
 
 const headChecksFragment = `
-fragment headChecks on Commit { statusCheckRollup { contexts(first: 100) { ...checks } } }` + checksFragment
+fragment headChecks on Commit { statusCheckRollup { contexts(first: $pageSize) { ...checks } } }` + checksFragment
 
 const moreChecksQuery document = `
-query MoreChecks($id: ID!, $cursor: String!) {
+query MoreChecks($id: ID!, $cursor: String!, ` + pageParameter + `) {
   node(id: $id) {
-    ... on PullRequest { commits(last: 1) { nodes { commit { oid statusCheckRollup { contexts(first: 100, after: $cursor) { ...checks } } } } } }
+    ... on PullRequest { commits(last: 1) { nodes { commit { oid statusCheckRollup { contexts(first: $pageSize, after: $cursor) { ...checks } } } } } }
   }
 }` + checksFragment
 

@@ -41,8 +41,9 @@ type Client struct {
 	http       *http.Client
 	notify     func(message string)
 
-	viewer Actor
-	skew   time.Duration // GitHub's clock less ours
+	pageSize int
+	viewer   Actor
+	skew     time.Duration // GitHub's clock less ours
 
 	refusedChecks bool // GitHub has withheld a commit's checks from this token
 }
@@ -60,13 +61,17 @@ func Connect(host string, opts Options) (*Client, error) {
 		return nil, exit.Auth.Errorf("%s is not a host that gh is logged in to", host).
 			Hint("if it is a GitHub server, a person runs: gh auth login --hostname %s", host)
 	}
+	graphqlURL, restURL := endpoints(host)
+	if opts.Transport == nil {
+		opts.Transport = openTransport(graphqlURL)
+	}
 	token, _ := auth.TokenForHost(host)
 	if token == "" {
 		return nil, notLoggedIn(host, "not logged in to "+host)
 	}
 
-	c := &Client{host: host, token: token, notify: opts.Notify}
-	c.graphqlURL, c.restURL = endpoints(host)
+	c := &Client{host: host, token: token, notify: opts.Notify, pageSize: largestPage}
+	c.graphqlURL, c.restURL = graphqlURL, restURL
 	var err error
 	c.http, err = api.NewHTTPClient(api.ClientOptions{
 		Host:      host,
@@ -138,7 +143,7 @@ func (c *Client) exchange(ctx context.Context, method, url string, payload any) 
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return response{}, &Outage{cause: err, unsent: !connected.Load()}
+		return response{}, c.connectionError(err, connected.Load())
 	}
 	defer resp.Body.Close() //nolint:errcheck // only read
 

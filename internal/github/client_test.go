@@ -2,11 +2,16 @@ package github
 
 import (
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -22,7 +27,7 @@ func (s toServer) RoundTrip(r *http.Request) (*http.Response, error) {
 	return s.Client().Transport.RoundTrip(r)
 }
 
-func connect(t *testing.T, server *httptest.Server) *Client {
+func connectTo(t *testing.T, server *httptest.Server) *Client {
 	t.Setenv("GH_TOKEN", "token")
 	t.Setenv("GH_CONFIG_DIR", t.TempDir())
 	c, err := Connect("github.com", Options{Transport: toServer{server}})
@@ -62,7 +67,7 @@ func TestWhatAnAnswerSaysAboutAWrite(t *testing.T) {
 			w.WriteHeader(tt.status)
 			_, _ = w.Write([]byte(tt.body))
 		}))
-		err := connect(t, server).Mutate(t.Context(), (&Thread{id: "T"}).Reply("text"))[0].Err
+		err := connectTo(t, server).Mutate(t.Context(), (&Thread{id: "T"}).Reply("text"))[0].Err
 		server.Close()
 
 		got := rejected
@@ -89,7 +94,7 @@ func TestATokenWithoutReadOrgStillReads(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	if pull, err := connect(t, server).Pull(t.Context(), origin.Repo{}, 7, Parts{}); err != nil || pull.Number != 7 {
+	if pull, err := connectTo(t, server).Pull(t.Context(), origin.Repo{}, 7, Parts{}); err != nil || pull.Number != 7 {
 		t.Error(err)
 	}
 }
@@ -97,7 +102,7 @@ func TestATokenWithoutReadOrgStillReads(t *testing.T) {
 func TestWithoutAConnectionNothingHasLanded(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
-	if err := connect(t, server).Mutate(t.Context(), (&Thread{id: "T"}).Unresolve())[0].Err; err == nil || MayHaveLanded(err) || exit.CodeOf(err) != exit.Failed {
+	if err := connectTo(t, server).Mutate(t.Context(), (&Thread{id: "T"}).Unresolve())[0].Err; err == nil || MayHaveLanded(err) || exit.CodeOf(err) != exit.Failed {
 		t.Error(err)
 	}
 }
@@ -109,4 +114,89 @@ func TestTextIsRecognisedWhenItComesBack(t *testing.T) {
 			t.Fatalf("%q comes back as %q", sent, read)
 		}
 	})
+}
+
+func TestAQueryThatTimesOutIsRetriedWithSmallerPages(t *testing.T) {
+	var sizes []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		sizes = append(sizes, string(regexp.MustCompile(`pageSize: Int = (\d+)`).FindSubmatch(body)[1]))
+		if len(sizes) < 3 {
+			w.WriteHeader(http.StatusGatewayTimeout)
+		}
+		fmt.Fprint(w, `{"data":{"repository":{"pullRequest":{"number":7}}}}`)
+	}))
+	defer server.Close()
+	if _, err := connectTo(t, server).Pull(t.Context(), origin.Repo{}, 7, Parts{}); err != nil || fmt.Sprint(sizes) != "[100 50 25]" {
+		t.Error(sizes, err)
+	}
+}
+
+type failingTransport struct {
+	err   error
+	tries int
+}
+
+func (f *failingTransport) RoundTrip(*http.Request) (*http.Response, error) {
+	f.tries++
+	return nil, f.err
+}
+
+func TestAnEnvironmentThatBlocksRequestsIsNamed(t *testing.T) {
+	hints := func(c *Client) string {
+		_, err := c.Repository(t.Context(), origin.Repo{})
+		var printed strings.Builder
+		exit.Print(&printed, err)
+		return printed.String()
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"message":"GitHub GraphQL is not available from Claude Code sessions"}`, http.StatusForbidden)
+	}))
+	defer server.Close()
+	if got := hints(connectTo(t, server)); !strings.Contains(got, "local session") || strings.Contains(got, "gh auth status") {
+		t.Error(got)
+	}
+
+	for cause, want := range map[string]string{"x509: OSStatus -26276": "enableWeakerNetworkIsolation", "x509: unknown authority": "SSL_CERT_FILE"} {
+		transport := &failingTransport{err: &tls.CertificateVerificationError{Err: errors.New(cause)}}
+		c, _ := Connect("github.com", Options{Transport: transport})
+		if got := hints(c); !strings.Contains(got, want) || transport.tries != 1 {
+			t.Errorf("after %d tries: %s", transport.tries, got)
+		}
+	}
+}
+
+func TestTheConnectionIsOpenedAheadAndUsed(t *testing.T) {
+	var requests atomic.Int32
+	opened := make(chan struct{}, 9)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			opened <- struct{}{}
+		}
+	}
+	server.Start()
+	defer server.Close()
+	t.Setenv("GH_CONFIG_DIR", t.TempDir())
+
+	client := http.Client{Transport: openTransport(server.URL)}
+	<-opened
+	resp, err := client.Get(server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := resp.Body.Close(); err != nil || len(opened) != 0 || requests.Load() != 1 {
+		t.Errorf("%d more connections and %d requests: %v", len(opened), requests.Load(), err)
+	}
+}
+
+func TestNoIDIsPrinted(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"data":{"w0":{"commentEdge":{"node":{"id":"IC_made_up","url":"u"}}}}}`)
+	}))
+	defer server.Close()
+	result := connectTo(t, server).Mutate(t.Context(), (&Issue{id: "I"}).AddComment("text"))[0]
+	if want := `{"data":{"addComment":{"commentEdge":{"node":{"url":"u"}}}}}`; string(result.Response) != want || !strings.Contains(result.Undo.Text(), "IC_made_up") {
+		t.Errorf("printed %s, and would delete %q", result.Response, result.Undo.Text())
+	}
 }

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-safe/internal/exit"
 	"gh-safe/internal/text"
 )
 
@@ -36,6 +38,20 @@ func IsNotFound(err error) bool {
 	return ok && rejection.NotFound
 }
 
+// connectionError explains a request that got no response. A certificate that
+// cannot be checked stays that way, so it is no outage to be waited out.
+func (c *Client) connectionError(err error, connected bool) error {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); !untrusted || connected {
+		return &Outage{cause: err, unsent: !connected}
+	}
+	failure := exit.Failed.Errorf("cannot check the certificate of %s: %w", c.host, err)
+	if strings.Contains(err.Error(), "OSStatus -26276") {
+		return failure.Hint("a sandbox keeps this program from macOS's certificate service").
+			Hint("in Claude Code, a person sets sandbox.enableWeakerNetworkIsolation to true, or adds gh to sandbox.excludedCommands")
+	}
+	return failure.Hint("behind a proxy that has its own certificate, a person adds that certificate to the system's, or names it in SSL_CERT_FILE")
+}
+
 // statusError explains a status other than 2xx.
 func (c *Client) statusError(status int, r response) error {
 	var body struct {
@@ -56,6 +72,9 @@ func (c *Client) statusError(status int, r response) error {
 		return &Outage{cause: errors.New(text.Line(message))}
 	case status == http.StatusUnauthorized:
 		return notLoggedIn(c.host, c.host+" does not accept the token: "+text.Line(message))
+	case status == http.StatusForbidden && strings.Contains(string(r.body), "GraphQL is not available"):
+		return exit.Failed.Errorf("this environment blocks GitHub's GraphQL API, which gh safe needs: %s", text.Line(message)).
+			Hint("Claude Code's cloud sessions do this, whatever the token; run the command in a local session or in Actions")
 	case status == http.StatusTooManyRequests, saysRateLimit(message),
 		status == http.StatusForbidden && (r.header.Get("Retry-After") != "" || isExhausted(r.header)):
 		return c.rateLimit(r.header)

@@ -2,7 +2,8 @@ package github
 
 import (
 	"context"
-	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"gh-safe/origin"
@@ -13,10 +14,18 @@ type Issue struct {
 	Repo     Repository
 	Number   int
 	URL      string
-	Comments []Comment // the latest, oldest first: at least those of the last hour
+	Comments []Comment // the latest, oldest first; see [Client.ReadCommentsSince]
 
-	id string
+	// Namesakes are the open pull requests whose head branch is named like the
+	// number, if it was captured by its number. They have no Capture function.
+	Namesakes []OpenPull
+
+	id      string
+	earlier page[commentNode] // only its cursor, which leads to the unread comments
 }
+
+// HasEarlierComments reports whether the conversation goes back further than Comments.
+func (i *Issue) HasEarlierComments() bool { return i.earlier.PageInfo.More }
 
 // A Comment is in a conversation or in a review thread.
 type Comment struct {
@@ -29,6 +38,13 @@ type Comment struct {
 	HasRole   bool   // the author owns the repository, or is a member or a collaborator
 	Pending   bool   // in an unsubmitted review, so only its author sees it
 	ReviewURL string // in a thread: the review that it came with
+}
+
+// CommentSerial returns the number at the end of a comment's URL, or 0. Within
+// a thread or a conversation, a later comment has a higher one.
+func CommentSerial(url string) int64 {
+	serial, _ := strconv.ParseInt(url[len(strings.TrimRight(url, "0123456789")):], 10, 64)
+	return serial
 }
 
 type commentNode struct {
@@ -54,22 +70,22 @@ const conversationFragment = `
 fragment conversation on IssueCommentConnection { nodes { url body createdAt lastEditedAt` + authorFields + `}` + backward + `}`
 
 const issueQuery document = `
-query Issue($owner: String!, $name: String!, $number: Int!) {
+query Issue($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + pageParameter + `) {
   viewer { login }
   repository(owner: $owner, name: $name) {
     ...repository
     issueOrPullRequest(number: $number) {
-      ... on Issue { id number url comments(last: 100) { ...conversation } }
-      ... on PullRequest { id number url comments(last: 100) { ...conversation } }
+      ... on Issue { id number url comments(last: $pageSize) { ...conversation } }
+      ... on PullRequest { id number url comments(last: $pageSize) { ...conversation } }
     }
-  }
-}` + repositoryFragment + conversationFragment
+  }` + namesakesField + `
+}` + repositoryFragment + conversationFragment + namesakesFragment
 
-const earlierCommentsQuery document = `
-query EarlierComments($id: ID!, $cursor: String!) {
+const commentsQuery document = `
+query Comments($id: ID!, $cursor: String, ` + pageParameter + `) {
   node(id: $id) {
-    ... on Issue { page: comments(last: 100, before: $cursor) { ...conversation } }
-    ... on PullRequest { page: comments(last: 100, before: $cursor) { ...conversation } }
+    ... on Issue { page: comments(last: $pageSize, before: $cursor) { ...conversation } }
+    ... on PullRequest { page: comments(last: $pageSize, before: $cursor) { ...conversation } }
   }
 }` + conversationFragment
 
@@ -84,34 +100,84 @@ type numberVariables struct {
 	Number int `json:"number"`
 }
 
-// Issue captures the conversation of an issue or a pull request.
+// Issue captures an issue, or that part of a pull request, with the last page of
+// its conversation.
 func (c *Client) Issue(ctx context.Context, repo origin.Repo, number int) (*Issue, error) {
 	data, err := query[struct {
 		Viewer     actorNode
+		Namesakes  *namesakesNode
 		Repository struct {
 			repositoryNode
 			IssueOrPullRequest *issueNode
 		}
-	}](ctx, c, issueQuery, numberVariables{named(repo), number})
+	}](ctx, c, issueQuery, numbered(repo, number))
 	if err != nil || data.Repository.IssueOrPullRequest == nil {
 		return nil, missing(repo, err)
 	}
 	c.viewer = data.Viewer.actor()
-	return c.issue(ctx, data.Repository.repositoryNode, *data.Repository.IssueOrPullRequest, c.Now())
+	issue := c.issue(data.Repository.repositoryNode, *data.Repository.IssueOrPullRequest)
+	issue.Namesakes = c.namesakes(data.Namesakes)
+	return issue, nil
 }
 
-// issue reads back far enough to have every comment from an hour before since.
-func (c *Client) issue(ctx context.Context, repo repositoryNode, n issueNode, since time.Time) (*Issue, error) {
-	nodes, err := n.Comments.andEarlier(pagesOf[commentNode](ctx, c, earlierCommentsQuery, n.ID), func(nodes []commentNode) bool {
-		return slices.ContainsFunc(nodes, func(n commentNode) bool { return since.Sub(n.CreatedAt) > time.Hour })
+func (c *Client) issue(repo repositoryNode, n issueNode) *Issue {
+	return &Issue{
+		Repo: c.repository(repo), Number: n.Number, URL: n.URL, Comments: c.comments(n.Comments.Nodes),
+		id: n.ID, earlier: page[commentNode]{PageInfo: n.Comments.PageInfo},
+	}
+}
+
+// ReadCommentsSince adds earlier pages to i.Comments until it has every comment
+// from that time on. The zero time reads the whole conversation.
+func (c *Client) ReadCommentsSince(ctx context.Context, i *Issue, since time.Time) error {
+	if len(i.Comments) > 0 && i.Comments[0].CreatedAt.Before(since) {
+		return nil
+	}
+	turn, furthest := pagesOf[commentNode](ctx, c, commentsQuery, i.id), i.earlier
+	nodes, err := i.earlier.andEarlier(func(cursor string) (p page[commentNode], err error) {
+		furthest, err = turn(cursor)
+		return furthest, err
+	}, func(nodes []commentNode) bool { return len(nodes) > 0 && nodes[0].CreatedAt.Before(since) })
+	if err == nil {
+		i.Comments, i.earlier.PageInfo = append(c.comments(nodes), i.Comments...), furthest.PageInfo
+	}
+	return err
+}
+
+// LatestComments reads the end of the conversation afresh. It goes back far
+// enough to have every comment that was added after i was captured.
+func (c *Client) LatestComments(ctx context.Context, i *Issue) ([]Comment, error) {
+	turn := pagesOf[commentNode](ctx, c, commentsQuery, i.id)
+	last, err := turn("")
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := last.andEarlier(turn, func(nodes []commentNode) bool {
+		return len(nodes) > 0 && len(i.Comments) > 0 && CommentSerial(nodes[0].URL) <= CommentSerial(i.Comments[len(i.Comments)-1].URL)
 	})
-	return &Issue{Repo: c.repository(repo), Number: n.Number, URL: n.URL, Comments: c.comments(nodes), id: n.ID}, err
+	return c.comments(nodes), err
 }
 
 // AddComment returns the mutation that adds a comment to the conversation.
 func (i *Issue) AddComment(body string) Mutation {
-	return newMutation("addComment", `commentEdge { node { url } }`, struct {
+	type payload struct {
+		CommentEdge struct{ Node struct{ ID, URL string } }
+	}
+	return newMutation("addComment", `commentEdge { node { id url } }`, struct {
 		SubjectID string `json:"subjectId"`
 		Body      string `json:"body"`
-	}{i.id, body})
+	}{i.id, body}, func(p payload) Result {
+		comment := p.CommentEdge.Node
+		return Result{URL: comment.URL, Published: comment.URL != "", Undo: undo("deleteIssueComment", comment.ID)}
+	})
+}
+
+// undo returns the mutation that deletes a comment, or nil without its id.
+func undo(field, id string) *Mutation {
+	if id == "" {
+		return nil
+	}
+	return new(newMutation(field, `clientMutationId`, struct {
+		ID string `json:"id"`
+	}{id}, ignorePayload))
 }

@@ -12,8 +12,8 @@ import (
 	"gh-safe/internal/exit"
 )
 
-// Patience is the longest that one step waits for rate limits, all told.
-const Patience = 2 * time.Minute
+// patience is the longest that one step waits for rate limits, all told.
+const patience = 2 * time.Minute
 
 // A RateLimit is GitHub telling us to stay away for a while.
 type RateLimit struct {
@@ -44,13 +44,19 @@ func (c *Client) rateLimit(header http.Header) *RateLimit {
 	return &RateLimit{Wait: wait, Until: time.Now().Add(wait)}
 }
 
-// WaitOut says that it waits and does so, taking the time from patience. If
-// too little is left, it returns an error that gives the time instead.
-func (c *Client) WaitOut(ctx context.Context, limit *RateLimit, patience *time.Duration) error {
-	if limit.Wait > *patience {
-		return exit.Failed.Errorf("%w", limit).Hint("run the command again after that time")
+// A Backoff counts the waits for rate limits since a request last got through.
+// The zero value has not waited yet.
+type Backoff struct{ last, total time.Duration }
+
+// WaitOut says that it waits and does so. It waits as long as it is told, and at
+// least twice as long as the time before, since GitHub bans a client that keeps
+// knocking. Past two minutes in all, it returns an error that gives the time.
+func (c *Client) WaitOut(ctx context.Context, limit *RateLimit, b *Backoff) error {
+	wait := max(limit.Wait, 2*b.last)
+	if b.total+wait > patience {
+		return exit.Failed.Errorf("%w", &RateLimit{Wait: wait, Until: limit.Until.Add(wait - limit.Wait)}).Hint("run the command again after that time")
 	}
-	*patience -= limit.Wait
-	c.notify(fmt.Sprintf("waiting %s for GitHub's rate limit", limit.Wait))
-	return clock.Sleep(ctx, limit.Wait)
+	b.last, b.total = wait, b.total+wait
+	c.notify(fmt.Sprintf("waiting %s for GitHub's rate limit", wait))
+	return clock.Sleep(ctx, wait)
 }

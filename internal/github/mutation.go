@@ -1,7 +1,7 @@
 package github
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,16 +16,42 @@ import (
 // A Mutation is one change to a captured target.
 type Mutation struct {
 	field     string
-	selection string // never holds an id, since the response is printed
+	selection string
 	restPath  string // instead of a field: where to POST the input
 	input     any
+	decode    func(payload json.RawMessage) Result
 
 	recent string    // a name in this mutation that older servers lack
 	older  *Mutation // what to send to them
 }
 
-func newMutation[Input any](field, selection string, input Input) Mutation {
-	return Mutation{field: field, selection: selection, input: input}
+// newMutation returns the mutation of that name. Decode says what the selected
+// payload means. It is called only if GitHub returned one, and it may be given
+// an incomplete one. A field named id in the payload is never printed.
+func newMutation[Input, Payload any](field, selection string, input Input, decode func(Payload) Result) Mutation {
+	return Mutation{field: field, selection: selection, input: input, decode: func(raw json.RawMessage) Result {
+		var payload Payload
+		_ = json.Unmarshal(raw, &payload) // What cannot be read is left to the read-back.
+		return decode(payload)
+	}}
+}
+
+// ignorePayload decodes a payload that says nothing of use.
+func ignorePayload(struct{}) Result { return Result{} }
+
+// Text returns every string that the mutation would send, one to a line.
+func (m Mutation) Text() string {
+	encoded, _ := json.Marshal(m.input) // Inputs are plain structs.
+	var all strings.Builder
+	for decoder := json.NewDecoder(bytes.NewReader(encoded)); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return all.String()
+		}
+		if s, ok := token.(string); ok {
+			all.WriteString(s + "\n")
+		}
+	}
 }
 
 func (m Mutation) orWithout(recent string, older Mutation) Mutation {
@@ -44,8 +70,10 @@ type Result struct {
 
 	URL       string // of what was made
 	Published bool   // GitHub says that others can see it
-	Hidden    bool   // it joined an unsubmitted review
-	Denial    string // why Copilot will not review, such as NO_QUOTA_REMAINING
+
+	// Undo deletes the post that this very mutation made, by the id in its
+	// response. It is nil for anything else.
+	Undo *Mutation
 }
 
 // Mutate sends the mutations in one request, which GitHub runs in order, and
@@ -70,7 +98,7 @@ func (c *Client) Mutate(ctx context.Context, mutations ...Mutation) []Result {
 		if err != nil {
 			results[i] = Result{Err: err}
 		} else {
-			results[i] = c.result(e, alias(i), m.field)
+			results[i] = c.result(e, alias(i), m)
 		}
 	}
 	return results
@@ -109,7 +137,7 @@ func (e envelope[D]) lacks(name string) bool {
 }
 
 // result picks one mutation's share out of a response.
-func (c *Client) result(e envelope[map[string]json.RawMessage], alias, field string) Result {
+func (c *Client) result(e envelope[map[string]json.RawMessage], alias string, m Mutation) Result {
 	var payload json.RawMessage
 	if e.Data != nil && string((*e.Data)[alias]) != "null" {
 		payload = (*e.Data)[alias]
@@ -127,12 +155,13 @@ func (c *Client) result(e envelope[map[string]json.RawMessage], alias, field str
 		Errors []graphqlError             `json:"errors,omitempty"`
 	}{Errors: failures}
 	if payload != nil {
-		shown.Data = map[string]json.RawMessage{field: payload}
-		r.read(payload)
+		shown.Data = map[string]json.RawMessage{m.field: withoutIDs(payload)}
+		r = m.decode(payload)
 	}
 	r.Response, _ = json.Marshal(shown) // all of it was JSON a moment ago
 
 	switch {
+	case r.Err != nil: // The payload has said more than an error beside it could.
 	case len(failures) > 0:
 		first := failures[0]
 		r.Err = c.explain(first, e.header)
@@ -149,18 +178,18 @@ func (c *Client) result(e envelope[map[string]json.RawMessage], alias, field str
 	return r
 }
 
-func (r *Result) read(payload json.RawMessage) {
-	var p struct {
-		Comment       struct{ URL, State string }
-		CommentEdge   struct{ Node struct{ URL string } }
-		PullRequest   struct{ URL string }
-		FailureReason string
+// withoutIDs returns a payload as it may be printed. An agent would reuse an id.
+func withoutIDs(payload json.RawMessage) json.RawMessage {
+	var object map[string]json.RawMessage
+	if !bytes.Contains(payload, []byte(`"id"`)) || json.Unmarshal(payload, &object) != nil {
+		return payload
 	}
-	_ = json.Unmarshal(payload, &p) // what cannot be read is left to the read-back
-	r.URL = cmp.Or(p.Comment.URL, p.CommentEdge.Node.URL, p.PullRequest.URL)
-	r.Published = p.Comment.State == "SUBMITTED" || p.CommentEdge.Node.URL != ""
-	r.Hidden = p.Comment.State == "PENDING"
-	r.Denial = p.FailureReason
+	delete(object, "id")
+	for name, value := range object {
+		object[name] = withoutIDs(value)
+	}
+	clean, _ := json.Marshal(object) // All of it was JSON a moment ago.
+	return clean
 }
 
 func (c *Client) mutateREST(ctx context.Context, m Mutation) Result {

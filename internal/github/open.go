@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"gh-safe/origin"
 )
@@ -98,11 +99,48 @@ func (c *Client) openPulls(ctx context.Context, n *fromBranchNode, branch string
 	for _, found := range open {
 		capture := func(ctx context.Context) (*Pull, error) {
 			if i := slices.IndexFunc(n.Newest.Nodes, func(p *pullNode) bool { return p != nil && p.Number == found.Number }); i >= 0 {
-				return c.pull(ctx, n.repositoryNode, n.Newest.Nodes[i])
+				return c.pull(ctx, n.repositoryNode, n.Newest.Nodes[i], parts)
 			}
 			return c.Pull(ctx, repo, found.Number, parts)
 		}
 		openPulls = append(openPulls, OpenPull{repo, c.repo(found.HeadRepository.NameWithOwner), found.Number, found.URL, capture})
 	}
 	return openPulls, err
+}
+
+// namesakesField finds the open pull requests whose branch is named like a
+// number. It is a field of its own, so that a token which may not read pull
+// requests loses nothing else.
+const namesakesField = `
+  namesakes: repository(owner: $owner, name: $name) { ...namesakes parent { ...namesakes } }`
+
+const namesakesFragment = `
+fragment namesakes on Repository {
+  nameWithOwner
+  open: pullRequests(headRefName: $digits, states: [OPEN], first: 100) { nodes { number url headRepository { nameWithOwner } } }
+}`
+
+type namesakesNode struct {
+	NameWithOwner string
+	Open          page[openPullNode]
+	Parent        *namesakesNode
+}
+
+type namesakeVariables struct {
+	numberVariables
+	Digits string `json:"digits"`
+}
+
+func numbered(repo origin.Repo, number int) namesakeVariables {
+	return namesakeVariables{numberVariables{named(repo), number}, strconv.Itoa(number)}
+}
+
+func (c *Client) namesakes(n *namesakesNode) []OpenPull {
+	var pulls []OpenPull
+	for ; n != nil; n = n.Parent {
+		for _, open := range n.Open.Nodes {
+			pulls = append(pulls, OpenPull{Repo: c.repo(n.NameWithOwner), Head: c.repo(open.HeadRepository.NameWithOwner), Number: open.Number, URL: open.URL})
+		}
+	}
+	return pulls
 }

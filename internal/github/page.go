@@ -3,6 +3,8 @@ package github
 import (
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // A page is one page of a connection, read in either direction.
@@ -12,6 +14,18 @@ type page[N any] struct {
 		More   bool   // hasNextPage or hasPreviousPage
 		Cursor string // endCursor or startCursor
 	}
+}
+
+// largestPage is the most that GitHub gives at once.
+const largestPage = 100
+
+// pageParameter declares the size of a query's pages. After a query has failed,
+// the client asks for smaller ones: GitHub gives up on one that takes ten seconds.
+const pageParameter = `$pageSize: Int = 100`
+
+// withPageSize returns the query with pages of that size.
+func (d document) withPageSize(size int) document {
+	return document(strings.Replace(string(d), pageParameter, "$pageSize: Int = "+strconv.Itoa(size), 1))
 }
 
 const (
@@ -24,7 +38,7 @@ type turner[N any] func(cursor string) (page[N], error)
 
 type cursorVariables struct {
 	ID     string `json:"id"`
-	Cursor string `json:"cursor"`
+	Cursor string `json:"cursor,omitempty"`
 }
 
 // pagesOf returns the turner for a connection of the node with the given id.

@@ -76,22 +76,25 @@ type Parts struct {
 	// NoHead leaves out the state and the head's commit. Those take GitHub a
 	// look into git, and work on threads needs neither.
 	NoHead bool `json:"noHead"`
+
+	// LatestComments keeps Comments to the last page of the conversation.
+	LatestComments bool `json:"-"`
 }
 
 // ThreadsOnly is the smallest capture that has the threads.
 var ThreadsOnly = Parts{Threads: true, NoHead: true}
 
-const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Boolean!, $checks: Boolean!, $noHead: Boolean!`
+const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Boolean!, $checks: Boolean!, $noHead: Boolean!, ` + pageParameter
 
 const pullFragment = `
 fragment pull on PullRequest {
   id number url title createdAt author { __typename login } isDraft baseRefName headRefName ...pulse @skip(if: $noHead)
   headRepository { nameWithOwner }
   body @include(if: $checks) ...mergeability @include(if: $checks) ...thumbsUp @include(if: $reviews)
-  comments(last: 100) @include(if: $comments) { ...conversation }
-  reviewThreads(first: 100) @include(if: $threads) { nodes { ...thread ...threadCode @include(if: $checks) }` + forward + `}
+  comments(last: $pageSize) @include(if: $comments) { ...conversation }
+  reviewThreads(first: $pageSize) @include(if: $threads) { nodes { ...thread ...threadCode @include(if: $checks) }` + forward + `}
   drafts: reviews(states: [PENDING], first: 100) @include(if: $threads) { nodes {` + authorFields + `} }
-  reviews(last: 100) @include(if: $reviews) { ...reviews }
+  reviews(last: $pageSize) @include(if: $reviews) { ...reviews }
   reviewRequests(first: 100) @include(if: $reviews) { nodes { requestedReviewer { ...reviewer } } }
   timelineItems(itemTypes: [REVIEW_REQUESTED_EVENT], last: 100) @include(if: $reviews) {
     nodes { ... on ReviewRequestedEvent { id createdAt requestedReviewer { ...reviewer } } }
@@ -125,33 +128,38 @@ type pullNode struct {
 type refNode struct{ Target struct{ OID string } }
 
 const pullQuery document = `
-query Pull($owner: String!, $name: String!, $number: Int!, ` + partsParameters + `) {
+query Pull($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + partsParameters + `) {
   viewer { login }
-  repository(owner: $owner, name: $name) { ...repository pullRequest(number: $number) { ...pull } }
-}` + repositoryFragment + pullFragment
+  repository(owner: $owner, name: $name) { ...repository pullRequest(number: $number) { ...pull } }` + namesakesField + `
+}` + repositoryFragment + pullFragment + namesakesFragment
 
 // Pull captures a pull request. It takes one request, and one more for each
 // further page.
 func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts Parts) (*Pull, error) {
 	data, err := query[struct {
 		Viewer     actorNode
+		Namesakes  *namesakesNode
 		Repository struct {
 			repositoryNode
 			PullRequest *pullNode
 		}
 	}](ctx, c, pullQuery, struct {
-		numberVariables
+		namesakeVariables
 		Parts
-	}{numberVariables{named(repo), number}, parts})
+	}{numbered(repo, number), parts})
 	if err != nil || data.Repository.PullRequest == nil {
 		return nil, missing(repo, err)
 	}
 	c.viewer = data.Viewer.actor()
-	return c.pull(ctx, data.Repository.repositoryNode, data.Repository.PullRequest)
+	pull, err := c.pull(ctx, data.Repository.repositoryNode, data.Repository.PullRequest, parts)
+	if err == nil {
+		pull.Namesakes = c.namesakes(data.Namesakes)
+	}
+	return pull, err
 }
 
 // pull reads the remaining pages of n.
-func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*Pull, error) {
+func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode, parts Parts) (*Pull, error) {
 	p := &Pull{
 		Title: n.Title, State: n.State, IsDraft: n.IsDraft, BaseBranch: n.BaseRefName, Pulse: n.Pulse,
 		Author: n.Author.actor(), Body: n.Body, CreatedAt: n.CreatedAt, Mergeability: n.Mergeability,
@@ -174,9 +182,11 @@ func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode) (*P
 			return nil, err
 		}
 	}
-	// A finding stays until it is answered, so the whole conversation is read.
-	if p.Issue, err = c.issue(ctx, repo, n.issueNode, time.Time{}); err != nil {
-		return nil, err
+	p.Issue = c.issue(repo, n.issueNode)
+	if !parts.LatestComments {
+		if err := c.ReadCommentsSince(ctx, p.Issue, time.Time{}); err != nil {
+			return nil, err
+		}
 	}
 	if p.Reviews, err = c.reviews(ctx, n.ID, n.Reviews); err != nil {
 		return nil, err

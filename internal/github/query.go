@@ -47,7 +47,7 @@ func post[D any](ctx context.Context, c *Client, doc document, variables any) (e
 // harmless reports whether a query can do without the field that e is about:
 // one that a narrow token may not see, or one of nodes(ids:) that is gone.
 func (e graphqlError) harmless() bool {
-	optional := []string{"parent", "defaultBranchRef", "headRef", "commits", "statusCheckRollup", "requestedReviewer", "mergeStateStatus", "reactions"}
+	optional := []string{"namesakes", "parent", "defaultBranchRef", "headRef", "commits", "statusCheckRollup", "requestedReviewer", "mergeStateStatus", "reactions"}
 	return e.Type == "FORBIDDEN" && slices.ContainsFunc(optional, e.under) ||
 		e.Type == "NOT_FOUND" && e.under("nodes") && len(e.Path) <= 2
 }
@@ -58,11 +58,11 @@ func (e graphqlError) lacksScope() bool { return e.Type == "INSUFFICIENT_SCOPES"
 func query[D any](ctx context.Context, c *Client, doc document, variables any) (*D, error) {
 	var data *D
 	err := c.retry(ctx, func() error {
-		e, err := post[D](ctx, c, doc, variables)
+		e, err := post[D](ctx, c, doc.withPageSize(c.pageSize), variables)
 		// Without read:org, the mere mention of a team's name fails the query.
 		if err == nil && strings.Contains(string(doc), teamName) && slices.ContainsFunc(e.Errors, graphqlError.lacksScope) {
 			doc = document(strings.Replace(string(doc), teamName, "", 1))
-			e, err = post[D](ctx, c, doc, variables)
+			e, err = post[D](ctx, c, doc.withPageSize(c.pageSize), variables)
 		}
 		if err != nil {
 			return err
@@ -81,8 +81,11 @@ func query[D any](ctx context.Context, c *Client, doc document, variables any) (
 
 // retry repeats a read through outages and rate limits.
 func (c *Client) retry(ctx context.Context, read func() error) error {
-	const longestPause = 2 * time.Second
-	patience := Patience
+	const (
+		longestPause = 2 * time.Second
+		smallestPage = 10
+	)
+	var backoff Backoff
 	for pause := 250 * time.Millisecond; ; {
 		began := time.Now()
 		err := read()
@@ -90,13 +93,17 @@ func (c *Client) retry(ctx context.Context, read func() error) error {
 			return ctx.Err()
 		}
 		if limit, ok := errors.AsType[*RateLimit](err); ok {
-			if err := c.WaitOut(ctx, limit, &patience); err != nil {
+			if err := c.WaitOut(ctx, limit, &backoff); err != nil {
 				return err
 			}
 			continue
 		}
-		if _, ok := errors.AsType[*Outage](err); !ok {
+		outage, ok := errors.AsType[*Outage](err)
+		if !ok {
 			return err
+		}
+		if !outage.unsent {
+			c.pageSize = max(c.pageSize/2, smallestPage)
 		}
 		if pause > longestPause {
 			return exit.Failed.Errorf("%w", err).Hint("check the connection to %s, then run the command again", c.host)

@@ -52,8 +52,8 @@ fragment reviewer on RequestedReviewer {
 }`
 
 const earlierReviewsQuery document = `
-query EarlierReviews($id: ID!, $cursor: String!) {
-  node(id: $id) { ... on PullRequest { page: reviews(last: 100, before: $cursor) { ...reviews } } }
+query EarlierReviews($id: ID!, $cursor: String!, ` + pageParameter + `) {
+  node(id: $id) { ... on PullRequest { page: reviews(last: $pageSize, before: $cursor) { ...reviews } } }
 }` + reviewsFragment
 
 type reviewNode struct {
@@ -125,7 +125,7 @@ func (p *Pull) RequestReviews(reviewers ...Actor) Mutation {
 	}
 	const field = "requestReviewsByLogin"
 	path := fmt.Sprintf("repos/%s/pulls/%d/requested_reviewers", p.Repo.FullName(), p.Number)
-	return newMutation(field, `pullRequest { url }`, input).orWithout(field, Mutation{restPath: path, input: rest})
+	return newMutation(field, `pullRequest { url }`, input, pullPayload.result).orWithout(field, Mutation{restPath: path, input: rest})
 }
 
 // RequestCopilot returns the mutation that asks Copilot. Where the host has
@@ -134,5 +134,18 @@ func (p *Pull) RequestCopilot() Mutation {
 	const field = "requestCopilotCodeReview"
 	return newMutation(field, `success failureReason`, struct {
 		PullRequestID string `json:"pullRequestId"`
-	}{p.id}).orWithout(field, p.RequestReviews(Copilot))
+	}{p.id}, func(payload struct{ FailureReason string }) Result {
+		// A conflict is a request that is pending, which the read-back shows.
+		if payload.FailureReason == "" || payload.FailureReason == "REQUEST_CONFLICT" {
+			return Result{}
+		}
+		return Result{Err: &CopilotRefusal{payload.FailureReason}}
+	}).orWithout(field, p.RequestReviews(Copilot))
 }
+
+// A CopilotRefusal is GitHub saying why it will not ask Copilot.
+type CopilotRefusal struct {
+	Reason string // such as NO_QUOTA_REMAINING
+}
+
+func (e *CopilotRefusal) Error() string { return "Copilot will not review: " + e.Reason }

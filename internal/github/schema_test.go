@@ -27,6 +27,7 @@ func everyMutation() []Mutation {
 		pull.RequestReviews(Copilot, Actor{Login: "user"}, Actor{Login: "org/team"}),
 		(&Branch{Repo: Repository{id: "R"}, Name: "head"}).CreatePull("base", "title", "text"), BranchPull{id: "P"}.Reword("title", "text"),
 	}
+	mutations = append(mutations, *undo("deleteIssueComment", "C"), *undo("deletePullRequestReviewComment", "C"))
 	for _, reason := range Reasons {
 		mutations = append(mutations, thread.Resolve(reason))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ type Thread struct {
 	OnOldSide bool   // the lines are those of the base, not of the head
 	Hunk      string // the diff down to the thread's last line, with [Parts.Checks]
 
+	ResolvedByMe                       bool
 	CanReply, CanResolve, CanUnresolve bool
 
 	id string
@@ -67,21 +69,21 @@ fragment threadComments on PullRequestReviewCommentConnection {
 
 const threadFragment = `
 fragment thread on PullRequestReviewThread {
-  id path line originalLine startLine originalStartLine diffSide isResolved isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
-  comments(first: 100) { ...threadComments }
+  id path line originalLine startLine originalStartLine diffSide isResolved resolvedBy { login } isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
+  comments(first: $pageSize) { ...threadComments }
 }` + threadCommentsFragment
 
 const moreThreadsQuery document = `
-query MoreThreads($id: ID!, $cursor: String!) {
-  node(id: $id) { ... on PullRequest { page: reviewThreads(first: 100, after: $cursor) { nodes { ...thread }` + forward + `} } }
+query MoreThreads($id: ID!, $cursor: String!, ` + pageParameter + `) {
+  node(id: $id) { ... on PullRequest { page: reviewThreads(first: $pageSize, after: $cursor) { nodes { ...thread }` + forward + `} } }
 }` + threadFragment
 
 const threadCodeFragment = `
 fragment threadCode on PullRequestReviewThread { opening: comments(first: 1) { nodes { diffHunk } } }`
 
 const moreThreadsWithCodeQuery document = `
-query MoreThreads($id: ID!, $cursor: String!) {
-  node(id: $id) { ... on PullRequest { page: reviewThreads(first: 100, after: $cursor) { nodes { ...thread ...threadCode }` + forward + `} } }
+query MoreThreads($id: ID!, $cursor: String!, ` + pageParameter + `) {
+  node(id: $id) { ... on PullRequest { page: reviewThreads(first: $pageSize, after: $cursor) { nodes { ...thread ...threadCode }` + forward + `} } }
 }` + threadFragment + threadCodeFragment
 
 // moreThreadsLike returns the query for further threads with the same fields.
@@ -93,18 +95,19 @@ func moreThreadsLike(first []threadNode) document {
 }
 
 const moreThreadCommentsQuery document = `
-query MoreThreadComments($id: ID!, $cursor: String!) {
-  node(id: $id) { ... on PullRequestReviewThread { page: comments(first: 100, after: $cursor) { ...threadComments } } }
+query MoreThreadComments($id: ID!, $cursor: String!, ` + pageParameter + `) {
+  node(id: $id) { ... on PullRequestReviewThread { page: comments(first: $pageSize, after: $cursor) { ...threadComments } } }
 }` + threadCommentsFragment
 
 const threadsQuery document = `
-query Threads($ids: [ID!]!) { nodes(ids: $ids) { ...thread } }` + threadFragment
+query Threads($ids: [ID!]!, ` + pageParameter + `) { nodes(ids: $ids) { ...thread } }` + threadFragment
 
 type threadNode struct {
 	ID, Path, DiffSide                                   string
 	Line, OriginalLine, StartLine, OriginalStartLine     int
 	IsResolved, IsOutdated                               bool
 	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
+	ResolvedBy                                           actorNode
 	Comments                                             page[commentNode]
 	Opening                                              page[struct{ DiffHunk string }]
 }
@@ -126,7 +129,9 @@ func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, er
 		threads = append(threads, &Thread{
 			StartLine: n.StartLine, OriginalStartLine: n.OriginalStartLine, OnOldSide: n.DiffSide == "LEFT", Hunk: hunk,
 			Path: n.Path, Line: n.Line, OriginalLine: n.OriginalLine, IsResolved: n.IsResolved, IsOutdated: n.IsOutdated,
-			CanReply: n.ViewerCanReply, CanResolve: n.ViewerCanResolve, CanUnresolve: n.ViewerCanUnresolve,
+			ResolvedByMe: c.isMine(authored{Author: n.ResolvedBy}), CanReply: n.ViewerCanReply,
+			// GitHub tells an App that it cannot change a thread's state even when it can.
+			CanResolve: n.ViewerCanResolve || c.viewer.Bot, CanUnresolve: n.ViewerCanUnresolve || c.viewer.Bot,
 			Comments: c.comments(comments), id: n.ID,
 		})
 	}
@@ -144,7 +149,7 @@ func (c *Client) Reread(ctx context.Context, threads []*Thread) (map[*Thread]*Th
 		}
 	}
 	now := make(map[*Thread]*Thread, len(ids))
-	for chunk := range slices.Chunk(ids, 100) {
+	for chunk := range slices.Chunk(ids, c.pageSize) {
 		data, err := query[struct{ Nodes []threadNode }](ctx, c, threadsQuery, struct {
 			IDs []string `json:"ids"`
 		}{chunk})
@@ -162,12 +167,19 @@ func (c *Client) Reread(ctx context.Context, threads []*Thread) (map[*Thread]*Th
 	return now, nil
 }
 
+// ErrInDraft is the result of a reply that GitHub took but does not publish.
+var ErrInDraft = errors.New("a reply joined this account's unsubmitted review, where nobody else sees it; a person submits or discards that review first")
+
 // Reply returns the mutation that answers the thread.
 func (t *Thread) Reply(body string) Mutation {
-	return newMutation("addPullRequestReviewThreadReply", `comment { url state }`, struct {
+	return newMutation("addPullRequestReviewThreadReply", `comment { id url state }`, struct {
 		ThreadID string `json:"pullRequestReviewThreadId"`
 		Body     string `json:"body"`
-	}{t.id, body})
+	}{t.id, body}, func(payload struct {
+		Comment struct{ ID, URL, State string }
+	}) Result { reply := payload.Comment; if reply.State == "PENDING" {
+		return Result{URL: reply.URL, Err: ErrInDraft}
+	}; return Result{URL: reply.URL, Published: reply.State == "SUBMITTED", Undo: undo("deletePullRequestReviewComment", reply.ID)} })
 }
 
 // A Reason says why one of Copilot's threads is resolved.
@@ -185,15 +197,15 @@ type resolveInput struct {
 // empty, and is dropped on a server too old to record it.
 func (t *Thread) Resolve(reason Reason) Mutation {
 	const field, selection = "resolveReviewThread", `thread { isResolved }`
-	plain := newMutation(field, selection, resolveInput{ThreadID: t.id})
+	plain := newMutation(field, selection, resolveInput{ThreadID: t.id}, ignorePayload)
 	if reason == "" {
 		return plain
 	}
 	enum := strings.ToUpper(strings.ReplaceAll(string(reason), "-", "_"))
-	return newMutation(field, selection, resolveInput{t.id, enum}).orWithout("resolutionReason", plain)
+	return newMutation(field, selection, resolveInput{t.id, enum}, ignorePayload).orWithout("resolutionReason", plain)
 }
 
 // Unresolve returns the mutation that reopens the thread.
 func (t *Thread) Unresolve() Mutation {
-	return newMutation("unresolveReviewThread", `thread { isResolved }`, resolveInput{ThreadID: t.id})
+	return newMutation("unresolveReviewThread", `thread { isResolved }`, resolveInput{ThreadID: t.id}, ignorePayload)
 }

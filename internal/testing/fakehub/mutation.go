@@ -152,6 +152,7 @@ func setResolved(ctx context.Context, op Op, in resolveInput) (*payload, error) 
 			t.wasResolved = t.Resolved
 		}
 		t.Resolved, t.shown = op == OpResolve, c.record(t.write(op, valueOr(in.ResolutionReason, "")))
+		t.Resolver = c.Viewer
 		return &payload{Thread: c.viewThread(t)}, nil
 	})
 }

@@ -49,6 +49,7 @@ type Thread struct {
 	OnLeft   bool   // the lines are those of the base
 	Outdated bool
 	Resolved bool
+	Resolver string // who last resolved it
 	Comments []*Comment
 
 	pull        *Pull

@@ -171,6 +171,7 @@ type threadView struct {
 	Line, OriginalLine, StartLine, OriginalStartLine     *int32
 	IsResolved, IsOutdated                               bool
 	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
+	ResolvedBy                                           *actorView
 	PullRequest                                          func() *pullView
 	Repository                                           func() *repoView
 	Comments                                             pager[reviewCommentView]
@@ -196,6 +197,12 @@ func (c *call) viewThread(t *Thread) *threadView {
 	}
 	if t.OnLeft {
 		v.DiffSide = "LEFT"
+	}
+	if strings.HasSuffix(c.Viewer, "[bot]") { // An App is told no, whatever it may do.
+		v.ViewerCanResolve, v.ViewerCanUnresolve = false, false
+	}
+	if resolved && t.Resolver != "" && !strings.HasSuffix(t.Resolver, "[bot]") { // The field can hold only a user.
+		v.ResolvedBy = viewActor(t.Resolver)
 	}
 	if !t.Outdated {
 		v.Line, v.StartLine = orNull(int32(t.Line)), orNull(int32(t.Start))
