@@ -18,10 +18,12 @@ const MaxBody = 65536
 // control characters that go-gh replaces in every response.
 func SameText(sent, read string) bool {
 	plain := func(s string) string { return strings.TrimSpace(text.UnixLines(s)) }
-	return plain(asRead(sent)) == plain(read) || plain(sent) == plain(read)
+	return plain(AsRead(sent)) == plain(read) || plain(sent) == plain(read)
 }
 
-func asRead(s string) string {
+// AsRead returns s as it would come back from GitHub, with the control characters
+// replaced that go-gh replaces.
+func AsRead(s string) string {
 	encoded, _ := json.Marshal(s) // a string always encodes
 	sanitized, _, err := transform.Bytes(&asciisanitizer.Sanitizer{JSON: true}, encoded)
 	if err == nil {

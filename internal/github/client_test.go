@@ -110,7 +110,7 @@ func TestWithoutAConnectionNothingHasLanded(t *testing.T) {
 func TestTextIsRecognisedWhenItComesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sent := rapid.StringMatching(`(a|\\|u001b|\x1b|\x00|\x{85}|\x{FFFD}|\f|<|\r\n| ){1,12}`).Draw(t, "text")
-		if read := asRead(sent); !SameText(sent, read) || SameText(sent+"b", read) {
+		if read := AsRead(sent); !SameText(sent, read) || SameText(sent+"b", read) {
 			t.Fatalf("%q comes back as %q", sent, read)
 		}
 	})
