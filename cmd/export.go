@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func (e *exporter[T]) addFlags(cmd *cobra.Command) {
 func (*exporter[T]) available() []string {
 	var names []string
 	for field := range reflect.TypeFor[T]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
+		if name := jsonName(field); name != "" && name != "-" {
 			names = append(names, name)
 		}
 	}
@@ -89,12 +88,10 @@ func (e *exporter[T]) wanted() bool { return len(e.fields) > 0 }
 
 // printAll prints an array.
 func (e *exporter[T]) printAll(s *ui.IO, values []T) error {
-	rows := make([]json.RawMessage, len(values))
+	choose := e.chooser()
+	rows := make([]any, len(values))
 	for i, value := range values {
-		var err error
-		if rows[i], err = e.chosenFields(value); err != nil {
-			return err
-		}
+		rows[i] = choose(value)
 	}
 	data, err := marshal(rows)
 	if err != nil {
@@ -105,24 +102,33 @@ func (e *exporter[T]) printAll(s *ui.IO, values []T) error {
 
 // printOne prints an object.
 func (e *exporter[T]) printOne(s *ui.IO, value T) error {
-	data, err := e.chosenFields(value)
+	data, err := marshal(e.chooser()(value))
 	if err != nil {
 		return err
 	}
 	return e.format(s, data)
 }
 
-func (e *exporter[T]) chosenFields(value T) (json.RawMessage, error) {
-	data, err := marshal(value)
-	if err != nil {
-		return nil, err
+// chooser returns a function that copies the chosen fields of a value into a
+// struct that has only those, in the order of their names.
+func (e *exporter[T]) chooser() func(T) any {
+	chosen := slices.DeleteFunc(slices.Collect(reflect.TypeFor[T]().Fields()), func(field reflect.StructField) bool {
+		return !slices.Contains(e.fields, jsonName(field))
+	})
+	slices.SortFunc(chosen, func(a, b reflect.StructField) int { return strings.Compare(jsonName(a), jsonName(b)) })
+	narrow := reflect.StructOf(chosen)
+	return func(value T) any {
+		from, to := reflect.ValueOf(value), reflect.New(narrow)
+		for i, field := range chosen {
+			to.Elem().Field(i).Set(from.FieldByIndex(field.Index))
+		}
+		return to.Interface()
 	}
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal(data, &object); err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(object, func(name string, _ json.RawMessage) bool { return !slices.Contains(e.fields, name) })
-	return marshal(object)
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
 }
 
 func (e *exporter[T]) format(s *ui.IO, data []byte) error {

@@ -100,7 +100,8 @@ const logMinute = "2006-01-02 15:04"
 func printLogColumns(out *strings.Builder, entries []writelog.Entry) {
 	for _, e := range entries {
 		for _, column := range []string{e.Time.Local().Format(time.RFC3339), e.Repository, string(e.Source), e.Agent, string(e.Outcome), e.Action, e.URL, e.Reason} {
-			out.WriteString(logCell(column) + "\t")
+			out.WriteString(logCell(column))
+			out.WriteByte('\t')
 		}
 		out.WriteString(logExcerpt(e.Text, 100) + "\n")
 	}
@@ -180,7 +181,7 @@ func logAuthor(e writelog.Entry) string {
 // through for our colours, and the log's text comes from anywhere.
 func logCell(s string) string { return text.Printable(text.Line(s)) }
 
-func logExcerpt(s string, width int) string { return text.Excerpt(text.Printable(s), width) }
+func logExcerpt(s string, width int) string { return text.Printable(text.Excerpt(s, width)) }
 
 // A pastTime is a flag that takes a time ago or a date.
 type pastTime struct {

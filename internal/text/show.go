@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const escape = '\x1b'
@@ -21,16 +22,26 @@ func isControl(r rune) bool {
 }
 
 func escapeIf(s string, unsafe func(rune) bool) string {
+	s = strings.ReplaceAll(s, "\r\n", "\n")
 	var b strings.Builder
-	b.Grow(len(s))
-	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if unsafe(r) {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		} else {
-			b.WriteRune(r)
+	copied := 0
+	for i, r := range s {
+		if ' ' <= r && r <= '~' || r != utf8.RuneError && !unsafe(r) {
+			continue
 		}
+		b.WriteString(s[copied:i])
+		if r == utf8.RuneError {
+			b.WriteRune(r) // in place of a byte that is not UTF-8
+		} else {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+		_, size := utf8.DecodeRuneInString(s[i:])
+		copied = i + size
 	}
-	return b.String()
+	if copied == 0 {
+		return s
+	}
+	return b.String() + s[copied:]
 }
 
 // A Writer makes all that passes through it [Printable]. Each write must hold
@@ -59,11 +70,20 @@ func Line(s string) string {
 
 // Excerpt returns the start of s as a [Line] of at most width characters.
 func Excerpt(s string, width int) string {
-	line := []rune(Line(s))
-	if len(line) <= width {
-		return string(line)
+	var line []rune
+	for word := range strings.FieldsSeq(s) {
+		if line == nil {
+			line = make([]rune, 0, min(len(s), width+1))
+		} else {
+			line = append(line, ' ')
+		}
+		for _, r := range word {
+			if line = append(line, r); len(line) > width {
+				return string(line[:width-1]) + "…"
+			}
+		}
 	}
-	return string(line[:width-1]) + "…"
+	return string(line)
 }
 
 // Tail returns the end of s as a [Line] of at most width characters. The end

@@ -1,14 +1,18 @@
 package writelog
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -43,19 +47,44 @@ func Read(filter Filter) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var result Result
-	for _, number := range numbers {
-		data, err := os.ReadFile(filepath.Join(dir, fileName(number)))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a writer may have just removed the oldest
-			return Result{}, err
-		}
-		for stored := range bytes.Lines(data) {
-			result.add(bytes.TrimSpace(stored), filter)
-		}
+	// Decoding is most of the work, and each file can be decoded by itself.
+	parts, errs := make([]Result, len(numbers)), make([]error, len(numbers))
+	var wg sync.WaitGroup
+	for i, number := range numbers {
+		wg.Go(func() { errs[i] = parts[i].addFile(filepath.Join(dir, fileName(number)), filter) })
 	}
+	wg.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return Result{}, err
+	}
+	var result Result
+	entries := make([][]Entry, len(parts))
+	for i, part := range parts {
+		entries[i] = part.Entries
+		result.Older += part.Older
+		result.Damaged += part.Damaged
+		result.NewerFormat += part.NewerFormat
+	}
+	result.Entries = slices.Concat(entries...)
 	// A process can be overtaken between noting the time and writing.
 	slices.SortStableFunc(result.Entries, func(a, b Entry) int { return a.Time.Compare(b.Time) })
 	return result, nil
+}
+
+func (r *Result) addFile(path string, filter Filter) error {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // a writer has just removed the oldest
+	} else if err != nil {
+		return err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	lines := bufio.NewScanner(f)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	for lines.Scan() {
+		r.add(lines.Bytes(), filter)
+	}
+	return lines.Err()
 }
 
 func (r *Result) add(stored []byte, filter Filter) {
