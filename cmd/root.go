@@ -27,6 +27,9 @@ type app struct {
 
 	// receipts are those of the write that the command made, if it made one.
 	receipts []verify.Receipt
+
+	// exitCode is for a command that succeeds and passes on another program's code.
+	exitCode exit.Code
 }
 
 // Main runs the command that the process was started with and returns its
@@ -60,9 +63,10 @@ func (a *app) run(ctx context.Context, root *cobra.Command, args []string) exit.
 	if errors.Is(err, context.Canceled) && exit.CodeOf(err) != exit.Unconfirmed {
 		err = exit.Interrupted.Errorf("interrupted")
 	}
-	if err != nil {
-		exit.Print(a.io.Err, err)
+	if err == nil {
+		return a.exitCode
 	}
+	exit.Print(a.io.Err, err)
 	return exit.CodeOf(err)
 }
 
@@ -80,9 +84,9 @@ func newRootCmd(a *app) *cobra.Command {
 		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
 		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
 	)
-	addGroup(root, "Guard", newGuardCmd(a), newAllowCmd(a), newLogCmd(a))
+	addGroup(root, "Guard", newGuardCmd(a), newRunCmd(a), newAllowCmd(a), newLogCmd(a))
 	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
-	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a))
+	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a), newAskAboutSSHCmd())
 	return root
 }
 

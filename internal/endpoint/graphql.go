@@ -39,7 +39,7 @@ func NodeScope(mutation, typeName string) Scope {
 	case strings.HasPrefix(typeName, "ProjectV2"), typeName == "DraftIssue",
 		isOwner && (mutation == "createProjectV2" || mutation == "copyProjectV2"):
 		return Board
-	case typeName == "Organization":
+	case typeName == "Organization", mutation == "updateTeamReviewAssignment":
 		return Organization
 	}
 	switch typeName {

@@ -49,6 +49,14 @@ func RouteFromEnv() Route {
 	return Route{Proxy: settings.ProxyFunc(), CertFiles: certFilesFromEnv()}
 }
 
+// Through returns a [Route.Proxy] that uses the proxy at address for every host that
+// NO_PROXY does not exempt. With an empty address, every connection is direct.
+func Through(address string) func(*url.URL) (*url.URL, error) {
+	settings := httpproxy.FromEnvironment()
+	settings.HTTPProxy, settings.HTTPSProxy = address, address
+	return settings.ProxyFunc()
+}
+
 // An Upstream sends requests and opens connections along a [Route]. It keeps its
 // connections, so that many short-lived clients pay for one handshake.
 type Upstream struct {

@@ -1,0 +1,197 @@
+// Package judge decides which requests may go to GitHub, sends those, and reports
+// what became of each write.
+package judge
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"gh-safe/internal/endpoint"
+	"gh-safe/internal/exit"
+	"gh-safe/internal/proxy"
+	"gh-safe/internal/proxy/locate"
+	"gh-safe/internal/proxy/request"
+	"gh-safe/internal/secret"
+	"gh-safe/internal/text"
+	"gh-safe/internal/writelog"
+	"gh-safe/origin"
+)
+
+// Rules are what a [Judge] goes by.
+type Rules struct {
+	Checkout *origin.Checkout
+	ReadOnly bool
+	Secrets  secret.Set
+
+	// Sites has an entry for each host that the proxy opens, by its [proxy.Address].
+	Sites map[string]request.Site
+}
+
+// An Event is a write that was refused or sent. It holds no secret.
+type Event struct {
+	Action  string
+	Places  []string // OWNER/REPO or OWNER/*; empty if unknown, or for the user's own account
+	Outcome writelog.Outcome
+	URL     string
+	Reason  string
+	Hints   []string
+}
+
+// A Judge is the proxy's interceptor. It is safe for concurrent use.
+type Judge struct {
+	rules  Rules
+	report func(Event)
+	cache  locate.Cache
+
+	// Each write holds a read lock until it has been reported.
+	writing sync.RWMutex
+	ctx     context.Context // of the writes that have been sent
+	abandon context.CancelFunc
+}
+
+// New returns a judge that calls report once for each write, from any goroutine.
+func New(rules Rules, report func(Event)) *Judge {
+	j := &Judge{rules: rules, report: report}
+	j.ctx, j.abandon = context.WithCancel(context.Background())
+	return j
+}
+
+// Intercept is a [proxy.Interceptor].
+func (j *Judge) Intercept(req *http.Request, upstream http.RoundTripper) (*http.Response, error) {
+	w, unclear := request.Read(req, j.rules.Sites[proxy.Address(req.URL.Host)])
+	if w == nil {
+		return upstream.RoundTrip(req)
+	}
+	if !j.writing.TryRLock() {
+		return nil, errors.New("the command has ended")
+	}
+	c := j.newCase(w, req.Header, upstream)
+	if refusal := c.decide(req.Context(), unclear); refusal != nil {
+		return refusalResponse(w.Protocol, c.refuse(refusal)), nil
+	}
+	if w.Preliminary {
+		j.writing.RUnlock()
+		return upstream.RoundTrip(req)
+	}
+	return c.send(req, upstream)
+}
+
+// CheckPush judges a git push that does not pass through the proxy, such as one
+// over ssh. It returns the text of the refusal, or "" if the push may go ahead.
+func (j *Judge) CheckPush(ctx context.Context, w *request.Write) string {
+	j.writing.RLock()
+	c := j.newCase(w, nil, nil)
+	if refusal := c.decide(ctx, nil); refusal != nil {
+		return c.refuse(refusal)
+	}
+	c.finish(Event{Outcome: writelog.Allowed})
+	return ""
+}
+
+// Close waits until every write has been reported. After patience has passed, it
+// gives up on GitHub's answers, and those writes are reported as unconfirmed.
+// The proxy must already be closed.
+func (j *Judge) Close(patience time.Duration) {
+	defer j.abandon()
+	defer time.AfterFunc(patience, j.abandon).Stop()
+	j.writing.Lock()
+}
+
+// A writeCase is one write on its way through the judge. It must end with
+// exactly one call of finish.
+type writeCase struct {
+	*Judge
+	write   *request.Write
+	finder  *locate.Finder
+	secrets secret.Set
+	places  []locate.Place
+}
+
+func (j *Judge) newCase(w *request.Write, header http.Header, upstream http.RoundTripper) *writeCase {
+	return &writeCase{Judge: j, write: w, finder: j.cache.Finder(w, header, upstream), secrets: withCredentials(j.rules.Secrets, header)}
+}
+
+// decide returns the refusal, or nil. Unclear is the error from reading the request.
+func (c *writeCase) decide(ctx context.Context, unclear error) error {
+	if unclear != nil {
+		return exit.Refused.Errorf("the request cannot be checked: %w", unclear)
+	}
+	// This comes first, because a look-up would send a secret that stands in an id's place.
+	leak := checkSecrets(c.secrets, c.write)
+	var err error
+	if leak == nil || !slices.ContainsFunc(c.write.Targets, func(t request.Target) bool { return c.secrets.Check("", t.NodeID+t.ByID) != nil }) {
+		c.places, err = c.finder.Places(ctx)
+	}
+	switch {
+	case c.rules.ReadOnly:
+		return exit.Refused.Errorf("this command runs under --read-only").
+			Hint("only a person can lift that, by starting the command again without --read-only")
+	case leak != nil:
+		return leak
+	case err != nil:
+		return exit.Refused.Errorf("the request cannot be checked: %w", err)
+	}
+
+	for _, place := range c.places {
+		if err := c.checkPlace(ctx, place); err != nil {
+			c.places = []locate.Place{place}
+			return err
+		}
+	}
+	if c.write.Admin != "" {
+		return c.rules.Checkout.CheckPower(origin.Admin, string(c.write.Admin))
+	}
+	return nil
+}
+
+func (c *writeCase) checkPlace(ctx context.Context, place locate.Place) error {
+	checkout := c.rules.Checkout
+	switch place.Scope {
+	case endpoint.Board:
+		return checkout.CheckBoard(place.Repo.Host, place.Repo.Owner)
+	case endpoint.Repository:
+		return checkout.CheckLiveItem(place.Repo, place.Item, func(repo origin.Repo) (origin.Repo, error) {
+			return c.finder.CurrentName(ctx, repo)
+		})
+	default:
+		return checkout.Check(place.Repo)
+	}
+}
+
+// refuse reports a refusal, and returns its text for the client.
+func (c *writeCase) refuse(refusal error) string {
+	event := Event{Outcome: writelog.Refused, Reason: refusal.Error()}
+	if e, ok := errors.AsType[*exit.Error](refusal); ok {
+		event.Hints = slices.Concat(e.Items, e.Hints)
+	}
+	event = c.finish(event)
+
+	var message strings.Builder
+	message.WriteString(RefusalPrefix + event.Reason)
+	for _, hint := range event.Hints {
+		message.WriteString("\nhint: " + hint)
+	}
+	return message.String()
+}
+
+// finish completes an event, takes the secrets out of it, and reports it.
+func (c *writeCase) finish(event Event) Event {
+	defer c.writing.RUnlock()
+	safe := func(s string) string { return text.Printable(text.Excerpt(c.secrets.Redact(s), 500)) }
+	event.Action, event.URL, event.Reason = safe(c.write.Action), safe(event.URL), safe(event.Reason)
+	for i, hint := range event.Hints {
+		event.Hints[i] = safe(hint)
+	}
+	for _, place := range c.places {
+		if name := safe(place.Repo.FullName()); !slices.Contains(event.Places, name) {
+			event.Places = append(event.Places, name)
+		}
+	}
+	c.report(event)
+	return event
+}

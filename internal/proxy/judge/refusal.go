@@ -1,0 +1,35 @@
+package judge
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"gh-safe/internal/proxy"
+	"gh-safe/internal/proxy/request"
+)
+
+// RefusalPrefix starts the message of every refusal.
+const RefusalPrefix = "gh safe: refused: "
+
+// refusalResponse puts a refusal into the form in which GitHub would say no. The
+// status is 403 for GraphQL too, so that no client takes it for a success.
+func refusalResponse(protocol request.Protocol, message string) *http.Response {
+	switch protocol {
+	case request.Git: // git prints a plain text, and nothing else
+		return proxy.Response(http.StatusForbidden, "text/plain; charset=utf-8", []byte(message+"\n"))
+	case request.GraphQL:
+		type problem struct {
+			Type    string `json:"type"`
+			Message string `json:"message"`
+		}
+		firstLine, _, _ := strings.Cut(message, "\n")
+		body, _ := json.Marshal(struct { // strings always encode
+			Message string    `json:"message"`
+			Errors  []problem `json:"errors"`
+		}{message, []problem{{"FORBIDDEN", firstLine}}})
+		return proxy.Response(http.StatusForbidden, "application/json; charset=utf-8", append(body, '\n'))
+	default:
+		return proxy.ErrorResponse(http.StatusForbidden, message)
+	}
+}

@@ -1,0 +1,59 @@
+package run
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+
+	"gh-safe/internal/exit"
+)
+
+// The exit codes that a shell gives when it cannot start a command.
+const (
+	cannotExecute exit.Code = 126
+	notFound      exit.Code = 127
+)
+
+// catchSignals leaves alone a signal that is ignored, as under nohup, so that the
+// command inherits that.
+func catchSignals() (signals <-chan os.Signal, stop func()) {
+	caught := make(chan os.Signal, 8)
+	for _, s := range passedSignals {
+		if !signal.Ignored(s) {
+			signal.Notify(caught, s)
+		}
+	}
+	return caught, func() { signal.Stop(caught) }
+}
+
+// execute runs a command to its end, passes signals on to it, and returns its exit code.
+func execute(argv, env []string, signals <-chan os.Signal) (int, error) {
+	command := exec.Command(argv[0], argv[1:]...)
+	command.Env, command.Stdin, command.Stdout, command.Stderr = env, os.Stdin, os.Stdout, os.Stderr
+	if err := command.Start(); err != nil {
+		code := cannotExecute
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			code = notFound
+		}
+		return 0, code.Errorf("cannot start %s: %w", argv[0], errors.Unwrap(err)).
+			Hint("the command must be a program; for a shell's line, use: gh safe run -- sh -c 'LINE'")
+	}
+
+	ended := make(chan struct{})
+	defer close(ended)
+	go func() {
+		for {
+			select {
+			case s := <-signals:
+				if !cameFromTerminal(s) {
+					_ = command.Process.Signal(s) // it may just have ended
+				}
+			case <-ended:
+				return
+			}
+		}
+	}()
+	return wait(command.Process)
+}

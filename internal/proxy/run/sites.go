@@ -1,0 +1,49 @@
+package run
+
+import (
+	"net"
+	"net/url"
+
+	"github.com/cli/go-gh/v2/pkg/auth"
+	"github.com/cli/go-gh/v2/pkg/config"
+
+	"gh-safe/internal/proxy"
+	"gh-safe/internal/proxy/request"
+	"gh-safe/origin"
+)
+
+// sitesOf returns the servers to open, by their address: those of github.com, of
+// origin's host, and of every host that gh knows.
+func sitesOf(checkout *origin.Checkout) map[string]request.Site {
+	sites := map[string]request.Site{}
+	for _, known := range append([]string{"github.com", checkout.Host()}, auth.KnownHosts()...) {
+		server := auth.NormalizeHostname(known) // it may have a port
+		host := (&url.URL{Host: server}).Hostname()
+		add := func(server string, role request.Role) {
+			if address := proxy.Address(server); sites[address].Host == "" {
+				sites[address] = request.Site{Host: host, Role: role}
+			}
+		}
+		add(server, request.Web)
+		if net.ParseIP(host) == nil {
+			add("www."+server, request.Web)
+			add("api."+server, request.API)
+			add("uploads."+server, request.API)
+			add("gist."+server, request.Gists)
+		}
+		if gateway := ghSetting("hosts", known, "api_host"); gateway != "" {
+			add(gateway, request.API)
+		}
+	}
+	return sites
+}
+
+// ghSetting returns one of gh's settings, or "".
+func ghSetting(keys ...string) string {
+	settings, err := config.Read(nil)
+	if err != nil {
+		return "" // gh itself will report its broken file
+	}
+	value, _ := settings.Get(keys)
+	return value
+}
