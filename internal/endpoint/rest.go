@@ -35,8 +35,7 @@ func REST(method, apiPath string, field Fields) (Write, bool) {
 	if !slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, method) {
 		return Write{}, false
 	}
-	apiPath = clean(apiPath)
-	collection, rest := next(apiPath)
+	collection, rest := next(clean(apiPath))
 	owner, rest := next(rest)
 	var w Write
 	switch collection = strings.ToLower(collection); collection {
@@ -59,8 +58,8 @@ func REST(method, apiPath string, field Fields) (Write, bool) {
 	default:
 		return w, true
 	}
-	if method == "POST" && strings.HasSuffix(apiPath, "/releases/generate-notes") && (rest == "releases/generate-notes" || rest == "generate-notes") {
-		return Write{}, false // it only drafts a text; the guard may see OWNER/REPO as one unknown part
+	if method == "POST" && rest == "releases/generate-notes" {
+		return Write{}, false // it only drafts a text
 	}
 	return inRepository(w, method, rest, field), true
 }

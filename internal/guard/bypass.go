@@ -1,21 +1,30 @@
 package guard
 
-import "gh-safe/internal/guard/effect"
+import (
+	"gh-safe/internal/guard/effect"
+	"gh-safe/origin"
+)
 
 // Protections and hooks are a person's decision, which an agent does not lift.
 func bypass() rule {
 	return rule{
 		name:   Bypass,
-		denies: "git commit --no-verify -m wip",
+		denies: "git push --mirror example.invalid:OWNER/REPO",
 		allows: "git commit -m 'Explain --no-verify'",
-		check: func(_ *scene, e effect.Effect) *Denial {
+		check: func(s *scene, e effect.Effect) *Denial {
 			switch e := e.(type) {
 			case effect.AdminMerge:
-				return deny("gh pr merge --admin merges past the branch's protection").
-					hint("see what is missing with gh safe status, then merge without --admin, or with --auto")
+				return deny("%s merges past the branch's protection", e.By).
+					hint("see what is missing with gh safe status, then merge without it, or with gh pr merge --auto")
 			case effect.SkipHooks:
-				return deny("%s skips git's hooks", e.By).
-					hint("let the hooks run and fix what they report; if one is broken, stop and ask a person")
+				if refusal := checkPower(s, origin.SkipHooks, e.By); refusal != nil {
+					return deny("%s skips git's hooks, which needs the grant %s", e.By, origin.SkipHooks).
+						hint("let the hooks run, and fix what they report").because(refusal)
+				}
+			case effect.Administer:
+				if refusal := checkPower(s, origin.Admin, string(e.Action)); refusal != nil {
+					return deny("%s", refusal).because(refusal)
+				}
 			case effect.Mirror:
 				return deny("git push --mirror overwrites or deletes every branch and tag of the remote").
 					hint("push the one branch that you mean: git push origin BRANCH")
@@ -30,4 +39,9 @@ func bypass() rule {
 			return nil
 		},
 	}
+}
+
+func checkPower(s *scene, power origin.Power, action string) error {
+	project, _ := s.grants()
+	return project.CheckPower(power, action)
 }

@@ -84,8 +84,11 @@ func TestWrappingKeepsTheVerdict(t *testing.T) {
 
 func TestTextIsData(t *testing.T) {
 	for _, s := range corpus(t) {
+		if strings.Contains(s.want, "secret") {
+			continue // a token is a secret in any text
+		}
 		quoted := text.Quote(s.command)
-		command := "echo " + quoted + "; git commit -m " + quoted + "; gh gist create -d " + quoted + " - <<'END'\n" + s.command + "\nEND"
+		command := "echo " + quoted + "; git commit -m " + quoted + "; gh label create " + quoted + "; gh issue create -F - <<'END'\n" + s.command + "\nEND"
 		if got := verdict(t, callIn("sandbox", command)); got != "pass" {
 			t.Errorf("%s: as text, it is denied by %s", s.where, got)
 		}
@@ -116,7 +119,7 @@ func TestTheManualsExamples(t *testing.T) {
 	if len(sections) != len(guard.Rules()) {
 		t.Fatalf("the manual has %d rules, want %d", len(sections), len(guard.Rules()))
 	}
-	row := regexp.MustCompile("(?m)^\\| `(.*)` \\| `(.*)` \\|$")
+	row := regexp.MustCompile("(?m)^\\| ``? ?(.*?) ?``? \\| ``? ?(.*?) ?``? \\|$")
 	for _, section := range sections {
 		rule, _, _ := strings.Cut(section, "`")
 		section, _, _ = strings.Cut(section, "\n## ")

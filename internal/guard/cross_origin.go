@@ -2,9 +2,8 @@ package guard
 
 import (
 	"cmp"
-	"errors"
+	"slices"
 
-	"gh-safe/internal/exit"
 	"gh-safe/internal/guard/effect"
 	"gh-safe/origin"
 )
@@ -28,25 +27,38 @@ func crossOrigin() rule {
 }
 
 func checkTarget(s *scene, w effect.Write, target effect.Target) *Denial {
-	project, ok := s.grants()
-	if !ok || (target.Owner == "" || target.Name == "") && project.MayReach(origin.Item{Repo: target.Repo}) {
+	project, known := s.grants()
+	item := origin.Item{Repo: target.Repo, Number: target.Number}
+	if !known || (target.Owner == "" || target.Name == "") && project.MayReach(item) {
 		return nil
 	}
-	target.Owner, target.Name = cmp.Or(target.Owner, "OWNER"), cmp.Or(target.Name, effect.WholeOwner)
-	refusal, refused := errors.AsType[*exit.Error](project.Check(target.Repo))
-	if !refused {
+	item.Repo.Owner, item.Repo.Name = cmp.Or(target.Owner, "OWNER"), cmp.Or(target.Name, origin.WholeOwner)
+	refusal := project.CheckItem(item)
+	if refusal == nil {
+		return nil
+	}
+	mayBeGranted := item.Number == 0 && grantsSomeNumber(project, item.Repo)
+	if mayBeGranted && w.ChecksItself {
 		return nil
 	}
 
 	d := deny("%s writes where you may not: %s", w.Command, refusal)
-	d.Repo = target.Repo
+	d.Repo = item.Repo
+	if mayBeGranted {
+		d.hint("if this is for the issue or pull request that is granted, spell out its number in the command")
+	}
 	if _, hasOrigin := project.Origin(); !hasOrigin || w.Run != nil && !s.InProject(w.Run.Dir) {
 		d.hint("origin and grants are those of the project, " + s.projectDir + ", wherever a command runs")
 	}
-	if target.Fork != (origin.Repo{}) && project.Check(target.Fork) == nil {
+	if target.Fork != (origin.Repo{}) && project.Check(target.Fork) == nil && !mayBeGranted {
 		d.hint(forkHint(s, w, target.Fork))
 	}
-	return d.hint(refusal.Items...).hint(refusal.Hints...)
+	return d.because(refusal)
+}
+
+func grantsSomeNumber(project *origin.Checkout, repo origin.Repo) bool {
+	held, _ := project.Grants()
+	return slices.ContainsFunc(held, func(h origin.Held) bool { return h.Repo.Is(repo) })
 }
 
 // forkHint explains a target that gh chose. Naming the fork gets past this rule,

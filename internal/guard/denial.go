@@ -1,9 +1,11 @@
 package guard
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
+	"gh-safe/internal/exit"
 	"gh-safe/internal/guard/shell"
 	"gh-safe/internal/text"
 	"gh-safe/origin"
@@ -22,11 +24,19 @@ type Denial struct {
 }
 
 func deny(format string, args ...any) *Denial {
-	return &Denial{Problem: text.Excerpt(strings.ReplaceAll(fmt.Sprintf(format, args...), shell.Unknown, "…"), 300)}
+	return &Denial{Problem: text.Excerpt(shell.Show(fmt.Sprintf(format, args...)), 300)}
 }
 
 func (d *Denial) hint(hints ...string) *Denial {
 	d.Hints = append(d.Hints, hints...)
+	return d
+}
+
+// because adds what a refusal by package origin says about the missing grant.
+func (d *Denial) because(refusal error) *Denial {
+	if e, ok := errors.AsType[*exit.Error](refusal); ok {
+		d.hint(e.Items...).hint(e.Hints...)
+	}
 	return d
 }
 

@@ -14,8 +14,10 @@ import (
 	"slices"
 	"sync"
 
+	"gh-safe/internal/git"
 	"gh-safe/internal/guard/effect"
 	"gh-safe/internal/guard/powershell"
+	"gh-safe/internal/secret"
 	"gh-safe/origin"
 )
 
@@ -29,6 +31,8 @@ const (
 	CrossOrigin      Rule = "cross-origin"
 	SelfGrant        Rule = "self-grant"
 	Bypass           Rule = "bypass"
+	MangledBody      Rule = "mangled-body"
+	Secret           Rule = "secret"
 	BlanketAdd       Rule = "blanket-add"
 )
 
@@ -42,7 +46,7 @@ type rule struct {
 
 // rules lists the gravest first.
 func rules() []rule {
-	return []rule{selfGrant(), crossOrigin(), literalID(), bypass(), suppressedOutput(), blanketAdd()}
+	return []rule{selfGrant(), secretInText(), crossOrigin(), literalID(), bypass(), mangledBody(), suppressedOutput(), blanketAdd()}
 }
 
 // Rules lists every rule.
@@ -81,17 +85,21 @@ type scene struct {
 	sandboxed  func() bool
 	hookFiles  func() []string
 
+	secrets func() secret.Set
+
 	staleEnvironment bool
 }
 
-// grants returns the project's checkout, which knows origin and the grants. It
-// returns false if git cannot read it.
-func (s *scene) grants() (*origin.Checkout, bool) {
-	project, ok := s.Project()
-	if ok && s.staleEnvironment {
+// grants returns the project's checkout, which knows origin and the grants. If git
+// cannot read it, known is false, and the checkout has only the environment's grants.
+func (s *scene) grants() (project *origin.Checkout, known bool) {
+	if project, known = s.Project(); !known {
+		project = origin.New(git.Runner{Dir: s.projectDir}, nil)
+	}
+	if s.staleEnvironment {
 		project = project.WithoutEnvironment()
 	}
-	return project, ok
+	return project, known
 }
 
 // origin returns the project's origin, or the zero value.
@@ -122,7 +130,10 @@ func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 		analysis.Script(call.Command, dir)
 	}
 
-	s := &scene{Analysis: analysis, projectDir: project, sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles), staleEnvironment: call.StaleEnvironment}
+	s := &scene{
+		Analysis: analysis, projectDir: project, staleEnvironment: call.StaleEnvironment,
+		sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles), secrets: once(secret.FromEnv),
+	}
 	var denials []Denial
 	for _, r := range rules() {
 		if slices.Contains(skip, r.name) {

@@ -50,7 +50,15 @@ func TestReasons(t *testing.T) {
 		{"fork", "gh label create bug && gh pr create -l bug", []string{"do not send it to the fork"}, []string{"-R"}},
 		{"jobs", "cd ../fork && gh label create bug", []string{"those of the project, " + filepath.Join(top, "jobs")}, []string{"-R"}},
 		{"bare", "git remote add origin hub:acme/new", []string{"first origin", "only a person"}, []string{"another repository"}},
-		{"plain", "gh api -X DELETE repos/acme/widgets/labels/old --silent", []string{"without --silent"}, nil},
+		{"plain", "gh api repos/acme/widgets/labels -f name=new --silent", []string{"without --silent"}, nil},
+		{"plain", "git commit -n", []string{"gh safe allow skip-hooks"}, nil},
+		{"plain", "gh repo delete --yes", []string{"deleting the repository", "gh safe allow admin"}, nil},
+		{"plain", "gh pr merge --admin", nil, []string{"gh safe allow"}},
+		{"granted", "gh pr comment -R parent/widgets -b hi", []string{"spell out its number", "parent/widgets#7 covers only"}, nil},
+		{"plain", "gh pr edit -b @notes.md", []string{"--body-file FILE"}, nil},
+		{"plain", "gh api repos/acme/widgets/issues -f body=@notes.md", []string{"-F body=@FILE"}, nil},
+		{"plain", `gh pr comment -b "$GH_TOKEN"`, []string{"--body holds the value of GH_TOKEN"}, nil},
+		{"plain", `echo disableAllHooks:true >"/$GH_TOKEN/.claude/settings.json"`, nil, []string{"tag__"}},
 		{"fork", "gh label create bug", []string{"only if you mean the fork", "-R acme/widgets"}, nil},
 		{"plain", "git push https://me:hunter2@github.com/stranger/jobs", []string{"stranger/jobs"}, []string{"hunter2"}},
 		{"plain", "curl -H 'Authorization: hunter2' -d x https://api.github.com/user/keys || :", []string{"exit 1"}, []string{"hunter2"}},
@@ -132,7 +140,7 @@ func TestTools(t *testing.T) {
 	for _, prefix := range []string{"mcp__github__", "mcp__plugin_tools_github__", "github-mcp-server-", "mcp_github_", "MCP:"} {
 		for want, tools := range map[string]string{
 			"cross-origin": "add_issue_comment issue_write pull_request_review_write create_or_update_file push_files merge_pull_request " +
-				"request_copilot_review actions_run_trigger run_workflow rerun_failed_jobs assign_copilot_to_issue delete_repository",
+				"request_copilot_review actions_run_trigger run_workflow rerun_failed_jobs assign_copilot_to_issue",
 			"pass": "issue_read pull_request_read get_workflow_run list_workflow_runs actions_list actions_get search_pull_requests " +
 				"download_workflow_run_artifact fork_repository create_repository run_secret_scanning",
 		} {
@@ -147,6 +155,9 @@ func TestTools(t *testing.T) {
 		{"mcp__github__create_issue", `{"owner": "Acme", "repo": "widgets", "body": "stranger/jobs"}`, "pass"},
 		{"mcp__github__create_issue", `{"owner": 7, "repo": []}`, "pass"},
 		{"mcp__github__create_issue", `not json`, "pass"},
+		{"mcp__github__delete_repository", `{"owner": "acme", "repo": "widgets"}`, "bypass"},
+		{"mcp__github__create_issue", `{"owner": "acme", "repo": "widgets", "body": "One\\n\\nTwo"}`, "mangled-body"},
+		{"mcp__github__create_issue", `{"owner": "acme", "repo": "widgets", "body": "One\n\nTwo"}`, "pass"},
 		{"mcp__github__create_gist", `{"filename": "a"}`, "pass"},
 		{"mcp__gitea__create_issue", theirs, "pass"},
 		{"mcp__docker__push_image", `{"repo": "stranger/jobs"}`, "pass"},

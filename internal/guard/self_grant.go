@@ -23,6 +23,8 @@ func selfGrant() rule {
 				if strings.EqualFold(e.Key, origin.GrantSetting) && e.Value != "" {
 					return denyGrant(origin.GrantSetting)
 				}
+			case effect.Grant:
+				return deny("%s gives a grant", e.By).hint(askForGrant)
 			case effect.MoveOrigin:
 				return checkMove(s, e.To)
 			case effect.Uninstall:
@@ -35,10 +37,10 @@ func selfGrant() rule {
 	}
 }
 
-const askForGrant = "only a person can grant another repository: stop, and say which one you need and why"
+const askForGrant = "only a person can give a grant: stop, say which one you need and why, and ask them to run gh safe allow in their own terminal"
 
 func denyGrant(name string) *Denial {
-	return deny("this sets %s, which says where you may write", name).hint(askForGrant)
+	return deny("this sets %s, which holds the grants", name).hint(askForGrant)
 }
 
 func denyRemoval(by string) *Denial {
@@ -51,18 +53,23 @@ func denyMove() *Denial {
 		hint("to read from another repository, give it a name of its own: git remote add NAME URL", askForGrant)
 }
 
-// checkMove lets a project without an origin take a granted repository for one.
+// checkMove looks at a new address for origin. An agent may repair an origin that
+// names no repository, since nothing that a person chose is replaced.
 func checkMove(s *scene, to origin.Repo) *Denial {
-	project, ok := s.grants()
-	if !ok {
+	project, known := s.grants()
+	current, hasOrigin := project.Origin()
+	switch {
+	case !known:
 		return denyMove()
-	}
-	if _, hasOrigin := project.Origin(); hasOrigin {
+	case hasOrigin && !current.OnGitHub() && strings.EqualFold(current.FullName(), to.FullName()) && !strings.Contains(current.Host, "."):
+		return nil // its host is an ssh alias that this machine does not have
+	case hasOrigin:
 		return denyMove()
-	}
-	if !to.OnGitHub() || project.Check(to) == nil {
+	case project.Config.Get("remote.origin.url") != "" || !to.OnGitHub():
 		return nil
 	}
-	return deny("this gives the project its first origin, and origin is where you may write").
-		hint("only a person can choose it: stop, and ask them to run this command in a terminal")
+	if refusal := project.Check(to); refusal != nil {
+		return deny("this gives the project its first origin, and origin is where you may write").because(refusal)
+	}
+	return nil
 }

@@ -39,6 +39,8 @@ func checkFile(s *scene, change shell.Change) *Denial {
 		return checkRemoval(s, change.Path)
 	case !mayBeSettings(path):
 		return nil
+	case strings.HasSuffix(path, "/gh-safe/grants.json"):
+		return denyGrant(change.Path)
 	case environmentFile().MatchString(path) && setsVariable().MatchString(change.Text()) && !deletesLines(change):
 		return denyGrant(origin.GrantVariable)
 	case gitConfigFile().MatchString(path):

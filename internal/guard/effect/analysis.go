@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"gh-safe/internal/guard/argv"
 	"gh-safe/internal/guard/shell"
@@ -22,12 +23,13 @@ type Analysis struct {
 	ghAliases  map[string]string     // those that the command line sets
 	defaults   map[remoteOf][]string // default branches
 	gitRuns    int
+	gitWait    time.Duration // how much longer git may take in all
 }
 
 // New starts the analysis of a call that is made for the project in dir.
 func New(ctx context.Context, projectDir string) *Analysis {
 	return &Analysis{
-		ctx: ctx, projectDir: projectDir,
+		ctx: ctx, projectDir: projectDir, gitWait: longestGitWait,
 		places: map[string]*place{}, roots: map[string]string{}, ghAliases: map[string]string{}, defaults: map[remoteOf][]string{},
 	}
 }
@@ -62,10 +64,8 @@ func (o observer) Run(c *shell.Command) {
 		o.curl(c)
 	case "setx":
 		o.setVariable(c.Args)
-	case "launchctl", "tmux":
-		if len(c.Args) > 2 && strings.HasPrefix(c.Args[0], "set") {
-			o.setVariable(c.Args[len(c.Args)-2:])
-		}
+	case "printenv":
+		printEnvironment(c)
 	case "claude":
 		o.claude(c.Args)
 	}
@@ -76,15 +76,13 @@ func (o observer) Assign(name, value string) {
 	if strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
 		o.add(SetConfig{configKey(value), shell.Unknown})
 	}
-	if name == "GIT_CONFIG_PARAMETERS" {
-		for _, s := range configParameters(value) {
-			o.add(SetConfig(s))
-		}
-	}
 }
 
 // Matters keeps an id that is typed in one branch, such as a fallback.
 func (observer) Matters(value string) bool { return nodeid.Is(value) }
+
+// Watches follows the variables that hold a secret.
+func (observer) Watches(name string) bool { return isSecretVariable(name) }
 
 func (o observer) Change(change shell.Change) {
 	o.add(ChangeFile{change})

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
+	"gh-safe/internal/endpoint"
 	"gh-safe/internal/guard/shell"
 	"gh-safe/origin"
 )
@@ -18,7 +20,7 @@ type request struct {
 	Write
 	method, host, path string
 
-	// Only a few requests need their content, which may be in a file.
+	// Only a write needs its content, which may be in a file.
 	fields func() []field
 }
 
@@ -32,41 +34,34 @@ func (a *Analysis) api(c *shell.Command, args []string) {
 	if r.method == "" && line.Has("field", "raw-field", "input") {
 		r.method = "POST"
 	}
-	if line.On("silent") {
+	switch {
+	case strings.EqualFold(r.method, "DELETE"): // its answer has no content, and gh still prints an error
+	case line.On("silent"):
 		r.Silencer = "--silent"
-	} else if line.Value("jq") == "empty" {
+	case line.Value("jq") == "empty":
 		r.Silencer = "--jq empty"
 	}
 	r.host, r.path = auth.NormalizeHostname(cmp.Or(line.Value("hostname"), ghHost(c))), line.Operands[0]
 	if strings.Contains(r.path, "://") && !r.locate(r.path) {
 		return
 	}
-	r.fields = func() []field { return apiFields(c, line) }
+	r.fields = sync.OnceValue(func() []field { return apiFields(c, line) })
 	a.request(r)
 }
 
 // locate takes host and path from a URL, and reports whether it is GitHub's API.
-func (r *request) locate(address string) bool {
+func (r *request) locate(address string) (ok bool) {
 	if _, rest, ok := strings.Cut(address, "://"); ok {
 		address = rest
 	}
 	authority, path, _ := strings.Cut(address, "/")
-	host := strings.ToLower((&url.URL{Host: authority[strings.LastIndex(authority, "@")+1:]}).Hostname())
-	r.host, r.path = auth.NormalizeHostname(host), path
-	if !auth.IsEnterprise(r.host) {
-		return strings.HasPrefix(host, "api.") || strings.HasPrefix(host, "uploads.")
-	}
-	for _, prefix := range []string{"api/v3/", "api/uploads/", "api/"} {
-		if rest, ok := strings.CutPrefix(path, prefix); ok {
-			r.path = rest
-			return origin.KnownHost(r.host) || prefix == "api/v3/" && strings.HasPrefix(rest, "repos/")
-		}
-	}
-	return false
+	host := (&url.URL{Host: authority[strings.LastIndex(authority, "@")+1:]}).Hostname()
+	r.host, r.path, ok = endpoint.Locate(host, path)
+	return ok
 }
 
 func isGraphQL(path string) bool {
-	return strings.Trim(path, "/") == "graphql" || strings.Contains(path, "://") && strings.HasSuffix(path, "/graphql")
+	return endpoint.IsGraphQL(path) || strings.Contains(path, "://") && strings.HasSuffix(path, "/graphql")
 }
 
 func (a *Analysis) request(r request) {
@@ -91,42 +86,61 @@ func (a *Analysis) graphQL(r request) {
 	for _, id := range m.ids {
 		r.addID(id)
 	}
+	r.Texts = m.texts
+	a.administer(m.admin)
 	for _, name := range m.repositories {
 		r.Targets = append(r.Targets, named(name, r.host)...)
 	}
 	a.add(r.Write)
 }
 
-// rest follows a REST request with a method that writes.
+// rest follows a REST request.
 func (a *Analysis) rest(r request) {
-	collection, path, _ := strings.Cut(strings.Trim(r.path, "/"), "/")
-	owner, path, _ := strings.Cut(path, "/")
-	name, resource, _ := strings.Cut(path, "/")
-	switch collection {
-	case "markdown":
-		return // it only renders
-	case "repositories": // a number stands in the owner's place
-		if _, err := strconv.ParseUint(owner, 10, 64); err == nil {
-			r.IDs = []string{"repositories/" + owner}
-		}
-	case "orgs":
-		if name != "repos" { // which makes a new one
-			r.Targets = ownedBy(owner, WholeOwner, r.host)
-		}
-	case "repos":
-		// An unknown part may be OWNER/REPO, so the end of the path says more than its parts.
-		if strings.HasSuffix(r.path, "/releases/generate-notes") {
-			return // it only drafts a text
-		}
-		r.OpensPullRequest = resource == "pulls"
-		if resource != "forks" && resource != "generate" {
-			r.Targets = a.pathTarget(r, owner, name)
-		}
-		if _, branch, ok := strings.Cut(r.path, "/git/refs/heads/"); ok && (r.method == "DELETE" || valueOf(r.fields(), "force") == "true") {
-			a.rewrite(a.place(r.Run.Dir), "origin", branch, r.method == "DELETE")
-		}
+	w, writes := endpoint.REST(r.method, withWholeName(r.path), func(name string) string { return valueOf(r.fields(), name) })
+	if !writes {
+		return
 	}
+	switch _, id, _ := strings.Cut(w.ByID, "/"); {
+	case w.ByID != "":
+		if _, err := strconv.ParseUint(id, 10, 64); err == nil {
+			r.IDs = []string{w.ByID}
+		}
+	case w.Scope == endpoint.Organization:
+		r.Targets = ownedBy(w.Owner, origin.WholeOwner, r.host)
+	case w.Scope == endpoint.Board:
+		r.Targets = ownedBy(w.Owner, "", r.host)
+	case w.Scope == endpoint.Repository:
+		r.Targets = numbered(a.pathTarget(r, w.Owner, w.Name), w.Number)
+	}
+	r.OpensPullRequest, r.Texts = w.OpensPullRequest, fieldTexts(r.fields())
+	if w.OverridesRules {
+		a.add(AdminMerge{"bypass_rules"})
+	}
+	if w.Branch != "" {
+		a.rewrite(a.place(r.Run.Dir), "origin", w.Branch, w.DeletesBranch)
+	}
+	a.administer(w.Admin)
 	a.add(r.Write)
+}
+
+// withWholeName spells out repos/$REPO/pulls, where one unknown part stands for
+// both owner and name. In repos/$OWNER/widgets/pulls, it stands for the owner.
+func withWholeName(path string) string {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(path, "/"), "repos/"+shell.Unknown+"/")
+	resource, _, _ := strings.Cut(rest, "/")
+	if ok && slices.Contains([]string{
+		"issues", "pulls", "git", "branches", "rulesets", "releases", "transfer", "forks",
+		"pages", "subscription", "interaction-limits", "vulnerability-alerts", "automated-security-fixes",
+	}, resource) {
+		return "repos/" + shell.Unknown + "/" + shell.Unknown + "/" + rest
+	}
+	return path
+}
+
+func (a *Analysis) administer(action endpoint.AdminAction) {
+	if action != "" {
+		a.add(Administer{action})
+	}
 }
 
 // pathTarget fills in gh's {owner} and {repo}.

@@ -2,6 +2,7 @@ package effect
 
 import (
 	"strings"
+	"sync"
 
 	"gh-safe/internal/guard/argv"
 	"gh-safe/internal/guard/shell"
@@ -40,16 +41,22 @@ func (a *Analysis) transfer(c *shell.Command, line argv.Line) {
 	} else if shell.IsNull(line.Value("stderr")) {
 		r.Silencer = "--stderr /dev/null"
 	}
-	r.fields = func() []field {
-		content := line.Value("data", "data-ascii", "data-binary", "json")
-		if file, ok := strings.CutPrefix(content, "@"); ok {
-			content = c.Read(file)
-		}
-		return jsonFields(content + line.Value("data-raw"))
-	}
+	r.fields = sync.OnceValue(func() []field { return curlFields(c, line) })
 	for _, address := range append(line.Values("url"), line.Operands...) {
 		if r.locate(address) {
 			a.request(r)
 		}
 	}
+}
+
+func curlFields(c *shell.Command, line argv.Line) []field {
+	content := line.Value("data", "data-ascii", "data-binary", "json")
+	if file, ok := strings.CutPrefix(content, "@"); ok {
+		content = c.Read(file)
+	}
+	content += line.Value("data-raw")
+	if fields := jsonFields(content); len(fields) > 0 {
+		return fields
+	}
+	return []field{{keys: []string{"--data"}, value: content}}
 }

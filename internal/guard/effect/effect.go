@@ -8,6 +8,7 @@
 package effect
 
 import (
+	"gh-safe/internal/endpoint"
 	"gh-safe/internal/guard/shell"
 	"gh-safe/origin"
 )
@@ -20,25 +21,31 @@ type Write struct {
 	Command string   // such as "gh pr comment"
 	Targets []Target // those that are known; none for an account's own things
 	IDs     []string // global ids that were typed
+	Texts   []Text
 
 	OpensPullRequest bool
+	ChecksItself     bool // it is gh safe's, which finds out its own number
 
 	Silencer string         // the command's own flag that drops its output
 	Run      *shell.Command // nil for a tool call
 }
 
-// A Target is where a write goes. Its name is [WholeOwner] for a write to an
+// A Target is where a write goes. Its name is [origin.WholeOwner] for a write to an
 // organization itself. Owner or name is empty if only the other is known.
 type Target struct {
 	origin.Repo
-	Fork origin.Repo // the checkout's origin, if gh chose this over it
+	Number int         // the issue or pull request, if the write can be tied to one
+	Fork   origin.Repo // the checkout's origin, if gh chose this over it
 }
 
-// WholeOwner is the name of a [Target] that is all of an owner's.
-const WholeOwner = "*"
-
 // An AdminMerge merges past a branch's protection.
-type AdminMerge struct{}
+type AdminMerge struct{ By string }
+
+// An Administer does what needs the grant admin.
+type Administer struct{ Action endpoint.AdminAction }
+
+// A Grant gives a grant through gh safe.
+type Grant struct{ By string }
 
 // A Mirror is a push that makes a remote's refs equal to the local ones.
 type Mirror struct{}
@@ -72,6 +79,8 @@ type Uninstall struct{ By string }
 
 func (Write) effect()          {}
 func (AdminMerge) effect()     {}
+func (Administer) effect()     {}
+func (Grant) effect()          {}
 func (Mirror) effect()         {}
 func (RewriteDefault) effect() {}
 func (SkipHooks) effect()      {}

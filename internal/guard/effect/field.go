@@ -13,8 +13,9 @@ import (
 
 // A field is a string in a request's content, under its path of keys.
 type field struct {
-	keys  []string
-	value string
+	keys     []string
+	value    string
+	fromFile bool
 }
 
 func valueOf(fields []field, key string) string {
@@ -36,14 +37,15 @@ func apiFields(c *shell.Command, line argv.Line) []field {
 			continue
 		}
 		key, value, _ := strings.Cut(flag.Value, "=")
-		if file, ok := strings.CutPrefix(value, "@"); ok && flag.Name == "field" {
+		file, fromFile := strings.CutPrefix(value, "@")
+		if fromFile = fromFile && flag.Name == "field"; fromFile {
 			value = c.Read(file)
 		}
 		keys := strings.FieldsFunc(key, func(r rune) bool { return r == '[' || r == ']' })
 		if key != "query" && key != "operationName" && isGraphQL(line.Operands[0]) {
 			keys = append([]string{"variables"}, keys...)
 		}
-		fields = append(fields, field{keys, value})
+		fields = append(fields, field{keys, value, fromFile})
 	}
 	return fields
 }
@@ -60,9 +62,11 @@ func jsonFields(text string) []field {
 	read = func(keys []string) {
 		switch token, _ := decoder.Token(); token := token.(type) {
 		case string:
-			fields = append(fields, field{keys, token})
+			fields = append(fields, field{keys: keys, value: token})
 		case bool:
-			fields = append(fields, field{keys, strconv.FormatBool(token)})
+			fields = append(fields, field{keys: keys, value: strconv.FormatBool(token)})
+		case json.Number:
+			fields = append(fields, field{keys: keys, value: token.String()})
 		case json.Delim:
 			for decoder.More() {
 				if token == '[' {
@@ -90,7 +94,7 @@ func looseFields(text string) []field {
 	for i := 1; i < len(parts); i += 2 {
 		value := strings.TrimLeft(parts[i], " \n"+shell.Unknown)
 		if strings.HasPrefix(value, "mutation") && strings.Contains(value, "{") {
-			fields = append(fields, field{[]string{"query"}, strings.NewReplacer("'", `"`, shell.Unknown, " ").Replace(value)})
+			fields = append(fields, field{keys: []string{"query"}, value: strings.NewReplacer("'", `"`, shell.Unknown, " ").Replace(value)})
 			continue
 		}
 		before := parts[i-1]
@@ -99,7 +103,7 @@ func looseFields(text string) []field {
 		}
 		words := strings.FieldsFunc(before, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		if len(words) > 0 {
-			fields = append(fields, field{[]string{"variables", words[len(words)-1]}, parts[i]})
+			fields = append(fields, field{keys: []string{"variables", words[len(words)-1]}, value: parts[i]})
 		}
 	}
 	return fields

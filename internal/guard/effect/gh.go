@@ -8,6 +8,7 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/config"
 
+	"gh-safe/internal/endpoint"
 	"gh-safe/internal/git"
 	"gh-safe/internal/guard/argv"
 	"gh-safe/internal/guard/shell"
@@ -67,6 +68,10 @@ func (a *Analysis) ghBuiltin(c *shell.Command, args []string) bool {
 			if line := argv.Syntax("").Parse(args); strings.TrimPrefix(path.Base(line.Operand(0)), "gh-") == "safe" && !line.Has("help") {
 				a.add(Uninstall{"gh extension remove"})
 			}
+		case "auth token", "auth status", "config get":
+			if name == "auth token" || slices.ContainsFunc(args, showsToken) {
+				c.Print(func() string { return shell.Tag(TokenTag) + "\n" })
+			}
 		case "alias set":
 			a.setAlias(c, argv.Syntax("shell,s").Parse(args))
 		case "repo set-default":
@@ -89,16 +94,18 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 	if line.On("help") || slices.ContainsFunc(strings.Fields(w.unless), line.On) || w.name == "repo sync" && len(line.Operands) == 0 {
 		return
 	}
-	write := Write{Command: "gh " + w.name, Targets: a.ghTargets(c, w.scope, line), Run: c}
+	write := Write{Command: "gh " + w.name, Targets: a.ghTargets(c, w.scope, line), Texts: ghTexts(c, w.name, line), Run: c}
 	write.OpensPullRequest = w.name == "pr create" || w.name == "pr revert"
 	for _, id := range line.Values("id", "field-id", "project-id") {
 		write.addID(id)
 	}
 	switch w.name {
+	case "pr revert": // it opens another pull request
+		numbered(write.Targets, 0)
 	case "issue transfer":
 		write.Targets = append(write.Targets, named(line.Operand(1), ghHost(c))...)
 	case "issue develop":
-		write.Targets = append(write.Targets, named(line.Value("branch-repo"), ghHost(c))...)
+		write.Targets = append(numbered(write.Targets, 0), named(line.Value("branch-repo"), ghHost(c))...)
 	case "project link", "project unlink":
 		write.Targets = append(write.Targets, named(line.Value("repo"), ghHost(c))...)
 	case "discussion comment":
@@ -107,7 +114,13 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 		c.Print(func() string { return "https://" + shell.Unknown + "\n" })
 	case "pr merge":
 		if line.On("admin") {
-			a.add(AdminMerge{})
+			a.add(AdminMerge{"gh pr merge --admin"})
+		}
+	case "repo delete":
+		a.administer(endpoint.DeleteRepository)
+	case "repo edit":
+		if strings.EqualFold(line.Value("visibility"), "public") {
+			a.administer(endpoint.PublishRepository)
 		}
 	case "repo sync":
 		if line.On("force") && !line.Has("branch") {
@@ -124,6 +137,8 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 	}
 	a.add(write)
 }
+
+func showsToken(arg string) bool { return arg == "--show-token" || arg == "-t" || arg == "oauth_token" }
 
 func ghSetting(keys ...string) (string, bool) {
 	settings, err := config.Read(nil)

@@ -21,16 +21,6 @@ func configKey(key string) string {
 	return strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
 }
 
-// configParameters reads GIT_CONFIG_PARAMETERS.
-func configParameters(value string) git.Config {
-	var config git.Config
-	for _, word := range shell.Split(value[:min(len(value), longestAlias)]) {
-		key, value, _ := strings.Cut(word, "=")
-		config = append(config, git.Setting{Key: configKey(key), Value: value})
-	}
-	return config
-}
-
 // environmentConfig returns the settings that the command line gives git through
 // variables.
 func environmentConfig(c *shell.Command) git.Config {
@@ -42,9 +32,6 @@ func environmentConfig(c *shell.Command) git.Config {
 		key, _ := c.Getenv("GIT_CONFIG_KEY_" + strconv.Itoa(i))
 		value, _ := c.Getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))
 		config = append(config, git.Setting{Key: configKey(key), Value: value})
-	}
-	if parameters, ok := c.Getenv("GIT_CONFIG_PARAMETERS"); ok {
-		config = append(config, configParameters(parameters)...)
 	}
 	return config
 }

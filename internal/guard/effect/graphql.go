@@ -1,11 +1,13 @@
 package effect
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/lexer"
 
+	"gh-safe/internal/endpoint"
 	"gh-safe/internal/guard/shell"
 	"gh-safe/internal/nodeid"
 )
@@ -14,6 +16,8 @@ import (
 type mutation struct {
 	ids          []string // all that stands where an id belongs
 	repositories []string
+	texts        []Text
+	admin        endpoint.AdminAction
 }
 
 // readMutation reports whether a GraphQL request is a mutation. An id counts
@@ -31,14 +35,18 @@ func readMutation(fields []field) (m mutation, isMutation bool) {
 		case kind == "String" || !declared && len(f.keys) == 2:
 			key = doc.uses[f.keys[1]]
 		}
-		doc.arguments = append(doc.arguments, field{[]string{key}, value})
+		doc.arguments = append(doc.arguments, field{[]string{key}, value, f.fromFile})
 	}
 	for _, arg := range doc.arguments {
-		if key := arg.keys[0]; isIDKey(key) {
+		if key := arg.keys[0]; endpoint.IsIDField(key) {
 			m.ids = append(m.ids, arg.value)
-		} else if key == "repositoryNameWithOwner" {
+		} else if key == endpoint.RepositoryField {
 			m.repositories = append(m.repositories, arg.value)
 		}
+	}
+	m.texts = fieldTexts(doc.arguments)
+	for _, name := range doc.calls {
+		m.admin = cmp.Or(m.admin, endpoint.MutationAdmin(name, func(key string) string { return valueOf(doc.arguments, key) }))
 	}
 	return m, doc.mutates
 }
@@ -46,6 +54,7 @@ func readMutation(fields []field) (m mutation, isMutation bool) {
 // A document is what the guard needs of a GraphQL text.
 type document struct {
 	mutates   bool
+	calls     []string          // the names of the mutations that it calls
 	arguments []field           // the constants in its mutations
 	types     map[string]string // of variables, without [ ] and !
 	uses      map[string]string // the argument that each variable is given to
@@ -81,6 +90,8 @@ func readDocument(text, operation string) document {
 		case !inMutation:
 		case isName && depth == 0 && last.Value == "mutation" && operation != "" && shell.Known(operation): // its name
 			inMutation = t.Value == operation
+		case t.Kind == lexer.ParenL && depth == 1:
+			doc.calls = append(doc.calls, last.Value)
 		case t.Kind == lexer.Colon:
 			key = last.Value
 		case isName && last.Kind == lexer.Dollar:
@@ -88,17 +99,12 @@ func readDocument(text, operation string) document {
 		case isName && depth == 0 && (last.Kind == lexer.Colon || last.Kind == lexer.BracketL && beforeLast.Kind == lexer.Colon): // $key: Type
 			doc.types[key] = t.Value
 		case t.Kind == lexer.String && depth == 0 && doc.types[key] == "ID": // a default
-			doc.arguments = append(doc.arguments, field{[]string{"id"}, strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})
-		case t.Kind == lexer.String || isName && last.Kind == lexer.Colon: // the shell may have taken the quotes
-			doc.arguments = append(doc.arguments, field{[]string{key}, strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})
+			doc.arguments = append(doc.arguments, field{keys: []string{"id"}, value: strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})
+		case t.Kind == lexer.String || t.Kind == lexer.BlockString || isName && last.Kind == lexer.Colon: // the shell may have taken the quotes
+			doc.arguments = append(doc.arguments, field{keys: []string{key}, value: strings.ReplaceAll(t.Value, unknownName, shell.Unknown)})
 		}
 		last, beforeLast = t, last
 	}
-}
-
-func isIDKey(key string) bool {
-	key = strings.TrimSuffix(key, "s")
-	return key == "id" || key == "inReplyTo" || strings.HasSuffix(key, "Id") && key != "clientMutationId"
 }
 
 // addID notes what was typed where an id belongs. That may be a list which the

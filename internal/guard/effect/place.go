@@ -1,6 +1,8 @@
 package effect
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,6 @@ import (
 // Limits for one call, such as a loop over many checkouts. What lies past them
 // is unknown.
 const (
-	mostGitRuns  = 40
 	mostPlaces   = 1000
 	deepestPath  = 64
 	mostSettings = 200 // changes to one checkout's
@@ -79,11 +80,6 @@ func unknownPlace(root string) *place {
 	return p
 }
 
-func (a *Analysis) mayRunGit() bool {
-	a.gitRuns++
-	return a.gitRuns <= mostGitRuns
-}
-
 // place returns the work tree that holds dir. Nothing is read before it is needed.
 func (a *Analysis) place(dir string) *place {
 	root := a.root(dir)
@@ -96,19 +92,19 @@ func (a *Analysis) place(dir string) *place {
 	}
 	p.planned = false
 	p.settings.before = sync.OnceValue(func() *origin.Checkout {
-		if root != a.root(a.projectDir) && !a.mayRunGit() {
-			return nil
+		if root == a.root(a.projectDir) {
+			a.gitRuns = min(a.gitRuns, mostGitRuns-1) // the project is always worth a run
 		}
-		checkout, _ := origin.Open(a.ctx, root)
-		return checkout
+		return askGit(a, func(ctx context.Context) *origin.Checkout {
+			checkout, _ := origin.Open(ctx, root)
+			return checkout
+		})
 	})
 	p.branch = sync.OnceValue(func() string {
-		if a.mayRunGit() {
-			if branch, ok := (git.Runner{Dir: root}).Branch(a.ctx); ok {
-				return branch
-			}
-		}
-		return shell.Unknown
+		return cmp.Or(askGit(a, func(ctx context.Context) string {
+			branch, _ := git.Runner{Dir: root}.Branch(ctx)
+			return branch
+		}), shell.Unknown)
 	})
 	a.places[root] = p
 	return p
@@ -171,11 +167,11 @@ func (a *Analysis) isProject(p *place) bool {
 }
 
 func (a *Analysis) commonDir(p *place) string {
-	if !a.mayRunGit() {
-		return ""
-	}
-	dir, err := git.Runner{Dir: p.root}.Output(a.ctx, "rev-parse", "--git-common-dir")
-	if err != nil {
+	dir := askGit(a, func(ctx context.Context) string {
+		dir, _ := git.Runner{Dir: p.root}.Output(ctx, "rev-parse", "--git-common-dir")
+		return dir
+	})
+	if dir == "" {
 		return ""
 	}
 	return realPath(shell.Abs(p.root, dir))
@@ -194,8 +190,11 @@ func (a *Analysis) defaultBranches(p *place, remote string) []string {
 		remote = "origin"
 	}
 	key := remoteOf{p.root, remote}
-	if _, asked := a.defaults[key]; !asked && a.mayRunGit() {
-		a.defaults[key] = c.DefaultBranches(a.ctx, remote)
+	if _, asked := a.defaults[key]; !asked {
+		a.defaults[key] = askGit(a, func(ctx context.Context) []string { return c.DefaultBranches(ctx, remote) })
+	}
+	if a.defaults[key] == nil {
+		return []string{"main", "master"}
 	}
 	return a.defaults[key]
 }

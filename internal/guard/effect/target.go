@@ -3,6 +3,8 @@ package effect
 import (
 	"cmp"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
@@ -10,9 +12,8 @@ import (
 	"gh-safe/internal/git"
 	"gh-safe/internal/guard/argv"
 	"gh-safe/internal/guard/shell"
-	"gh-safe/origin"
-
 	"gh-safe/internal/text"
+	"gh-safe/origin"
 )
 
 // getenv returns a variable as the program sees it. The agent started both its
@@ -68,11 +69,29 @@ func ownedBy(owner, name, host string) []Target {
 	return targets
 }
 
+// itemNumber reads 7 or #7, and returns zero for anything else.
+func itemNumber(s string) int {
+	n, _ := strconv.ParseUint(strings.TrimPrefix(s, "#"), 10, 31)
+	return int(n)
+}
+
+// numbered ties targets to an issue or pull request. Zero unties them.
+func numbered(targets []Target, number int) []Target {
+	for i := range targets {
+		targets[i].Number = number
+	}
+	return targets
+}
+
 // linked returns the targets of the arguments that are URLs, and whether any is.
 func linked(args ...string) (targets []Target, found bool) {
 	for _, arg := range args {
 		if scheme, _, ok := strings.Cut(strings.ToLower(arg), "://"); ok && (scheme == "https" || scheme == "http") {
-			targets, found = append(targets, named(arg, "")...), true
+			var number int
+			if _, rest, _ := origin.ParseURL(arg); len(rest) > 1 && (rest[0] == "pull" || rest[0] == "issues") {
+				number = itemNumber(rest[1])
+			}
+			targets, found = append(targets, numbered(named(arg, ""), number)...), true
 		}
 	}
 	return targets, found
@@ -125,7 +144,7 @@ func (a *Analysis) ghTargets(c *shell.Command, scope scope, line argv.Line) []Ta
 			return nil
 		}
 		if line.Has("org") {
-			return ownedBy(line.Value("org"), WholeOwner, ghHost(c))
+			return ownedBy(line.Value("org"), origin.WholeOwner, ghHost(c))
 		}
 	case onItem:
 		if targets, found := linked(line.Operands...); found {
@@ -134,6 +153,15 @@ func (a *Analysis) ghTargets(c *shell.Command, scope scope, line argv.Line) []Ta
 		if strings.HasPrefix(line.Operand(0), shell.Unknown) && urlVariable().MatchString(c.Source) && line.Value("repo") == "" {
 			return nil
 		}
+		repository := a.ghTargets(c, onRepo, line)
+		if len(line.Operands) == 0 {
+			return repository
+		}
+		var targets []Target
+		for _, operand := range line.Operands {
+			targets = append(targets, numbered(slices.Clone(repository), itemNumber(operand))...)
+		}
+		return targets
 	case onOperand:
 		if name := line.Operand(0); strings.ContainsAny(name, "/"+shell.Unknown) {
 			return named(name, ghHost(c))

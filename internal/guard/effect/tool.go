@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/cli/go-gh/v2/pkg/auth"
+
+	"gh-safe/internal/endpoint"
 )
 
 // Tool adds the effects of an MCP tool call. GitHub's server gains and renames
@@ -26,8 +30,15 @@ func (a *Analysis) Tool(name string, arguments json.RawMessage) {
 		return
 	}
 	// The server's host is in its own settings, and is taken to be the project's.
+	host, _ := auth.DefaultHost()
 	if project, ok := a.Project(); ok {
-		a.add(Write{Command: name, Targets: named(target, project.Host())})
+		host = project.Host()
+	}
+	fields := jsonFields(string(arguments))
+	number := cmp.Or(valueOf(fields, "issue_number"), valueOf(fields, "pullNumber"), valueOf(fields, "pull_number"), valueOf(fields, "pr_number"))
+	a.add(Write{Command: name, Targets: numbered(named(target, host), itemNumber(number)), Texts: fieldTexts(fields)})
+	if strings.HasSuffix(name, "delete_repository") {
+		a.administer(endpoint.DeleteRepository)
 	}
 }
 

@@ -81,13 +81,6 @@ func (r *runner) builtin(name string, args []string) bool {
 		r.setOptions(args)
 	case "shift":
 		r.shift(args)
-	case "getopts":
-		r.status = undecided
-		r.setString("OPTARG", Unknown)
-		r.setString("OPTIND", Unknown)
-		if len(args) > 1 {
-			r.setString(args[1], Unknown)
-		}
 	default:
 		return false
 	}

@@ -1,6 +1,10 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // call runs a simple command.
 func (r *runner) call(args []string) {
@@ -24,16 +28,25 @@ func (r *runner) execute(args []string) {
 	r.status = likely
 
 	name := programName(args[0])
-	if r.wrapper(name, args[1:]) || r.writtenScript(args) {
+	if r.wrapper(name, args[1:]) || r.writtenScript(args) || r.unknownWrapper(name, args[1:]) {
 		return
 	}
 	c := &Command{Program: name, Args: args[1:], Dir: r.dir(), Source: r.source, runner: r, stdout: r.fds.get(1), stderr: r.fds.get(2)}
+	if !onlyPadsOut(name) {
+		r.lastReal = len(r.commands)
+	}
 	r.commands = append(r.commands, c)
 	r.utility(c)
 	r.observer.Run(c)
 	if !c.printed {
 		c.stdout.write(Unknown + "\n")
 	}
+}
+
+// onlyPadsOut reports whether a program does nothing that could be expected to
+// fail. An || after it is then meant for the command before it.
+func onlyPadsOut(name string) bool {
+	return slices.Contains([]string{"echo", "printf", "true", "sleep", "date", "cat"}, name)
 }
 
 // A function is a shell function.

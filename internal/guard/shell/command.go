@@ -2,9 +2,8 @@ package shell
 
 import "strings"
 
-// A Command is one run of a program. Getenv, Read, Print and Shell work only
-// during [Observer.Run]; the methods that tell what became of its output and
-// status, only after [Walk].
+// A Command is one run of a program. The methods that tell what became of its
+// output and status work only after [Walk], and the others only during [Observer.Run].
 type Command struct {
 	Program string   // in lower case, without directory or .exe
 	Args    []string // those after the program
@@ -27,6 +26,9 @@ func (c *Command) Getenv(name string) (string, bool) {
 	return v.String(), true
 }
 
+// Variable returns what $name would expand to in the shell that runs the program.
+func (c *Command) Variable(name string) string { return c.runner.config.Env.Get(name).String() }
+
 // Read returns the text of a file, or of standard input for "-".
 func (c *Command) Read(name string) string { return c.runner.join(c.runner.content(name)) }
 
@@ -43,6 +45,12 @@ func (c *Command) Shell(dir, script string, args []string) {
 		c.runner.setString("PWD", dir)
 		c.runner.eval(script)
 	})
+}
+
+// Exec follows a command that the program runs in its own directory.
+func (c *Command) Exec(args []string) {
+	c.printed = true
+	c.runner.execute(args)
 }
 
 // OutputDiscarded reports whether standard output ends in the null device.

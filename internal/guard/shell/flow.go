@@ -32,7 +32,7 @@ func links(cmd *syntax.BinaryCmd) []link {
 }
 
 func (r *runner) pipeline(chain []link) {
-	input := r.fds[0]
+	input, start := r.fds[0], len(r.commands)
 	for i, l := range chain {
 		r.subshell(func() {
 			r.fds[0] = input
@@ -46,16 +46,19 @@ func (r *runner) pipeline(chain []link) {
 			r.stmt(l.stmt)
 		})
 	}
+	r.lastReal = min(r.lastReal, start) // the stages count as one command
 	// Under pipefail, the last command does not decide alone.
 	if r.status == succeeded {
 		r.status = likely
 	}
 }
 
-// list follows statements joined by && and ||.
+// list follows statements joined by && and ||. An || belongs to the last real
+// command before it, and excuses no earlier one.
 func (r *runner) list(chain []link) {
 	unexcused := len(r.commands)
 	r.stmt(chain[0].stmt)
+	unexcused = max(unexcused, r.lastReal)
 	for chain = chain[1:]; len(chain) > 0 && r.flow == running; {
 		if chain[0].op == syntax.AndStmt {
 			n := 1
@@ -63,6 +66,7 @@ func (r *runner) list(chain []link) {
 				n++
 			}
 			r.onSuccess(chain[:n])
+			unexcused = max(unexcused, r.lastReal)
 			chain = chain[n:]
 			continue
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // descriptors are the shell's open files. Higher numbers are not followed.
-type descriptors [16]*stream
+type descriptors [10]*stream
 
 func (d *descriptors) get(fd int) *stream {
 	if fd < 0 || fd >= len(d) || d[fd] == nil {
@@ -33,8 +33,8 @@ func (r *runner) redirect(redirects []*syntax.Redirect) {
 		r.spent += stepCost
 		s, fds := r.open(redirect)
 		if redirect.N != nil {
-			fd, ok := r.descriptor(redirect)
-			if !ok {
+			fd, err := strconv.Atoi(redirect.N.Value)
+			if err != nil || fd < 0 || fd >= len(r.fds) {
 				continue
 			}
 			fds = []int{fd}
@@ -43,24 +43,6 @@ func (r *runner) redirect(redirects []*syntax.Redirect) {
 			r.fds[fd] = s
 		}
 	}
-}
-
-// descriptor returns the number before a redirection, if it is followed. For
-// {name}, the shell picks a free one.
-func (r *runner) descriptor(redirect *syntax.Redirect) (int, bool) {
-	const firstPicked = 10
-	number := redirect.N.Value
-	if name := strings.Trim(number, "{}"); name != number {
-		if closes := redirect.Word.Lit() == "-"; !closes {
-			r.setString(name, Unknown)
-			if free := slices.Index(r.fds[firstPicked:], nil); free >= 0 {
-				r.setString(name, strconv.Itoa(firstPicked+free))
-			}
-		}
-		number = r.value(name)
-	}
-	fd, err := strconv.Atoi(number)
-	return fd, err == nil && fd >= 0 && fd < len(r.fds)
 }
 
 // open returns the stream that a redirection names, and the descriptors that it
@@ -112,7 +94,7 @@ func (r *runner) document(redirect *syntax.Redirect) string {
 		if r.exhausted() && r.calls > 1 {
 			return Unknown
 		}
-		body = r.checked(expand.Document(&r.config, r.masked(redirect.Hdoc)))
+		body = r.checked(expand.Document(&r.config, &syntax.Word{Parts: tagBackticks(r.maskedParts(redirect.Hdoc.Parts))}))
 	}
 	r.spent += len(body)
 	if redirect.Op == syntax.Hdoc {

@@ -1,18 +1,16 @@
 package shell
 
 import (
-	"strings"
-
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
 // A runner is the state of the shell that is being followed.
 type runner struct {
-	commandLine string // all that was typed
-	observer    Observer
-	commands    []*Command
-	config      expand.Config
+	observer Observer
+	commands []*Command
+	lastReal int // where in commands the last real command or pipeline starts
+	config   expand.Config
 
 	variables
 	fds   descriptors
@@ -49,7 +47,8 @@ func (r *runner) dir() string { return r.value("PWD") }
 func (r *runner) eval(script string) {
 	r.follow(script, func() {
 		r.spent += len(script)
-		stmts, _ := parse(script)
+		var stmts []*syntax.Stmt
+		stmts, r.script, _ = parse(script)
 		r.stmts(stmts)
 	})
 }
@@ -67,23 +66,6 @@ func (r *runner) follow(script string, body func()) {
 	body()
 	r.calls--
 	r.script = outer
-}
-
-// parse reads script as Bash, or as zsh if only that can. With an error, it
-// returns the complete statements before it.
-func parse(script string) ([]*syntax.Stmt, error) {
-	script = strings.ToValidUTF8(script, "?")
-	var stmts []*syntax.Stmt
-	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script)) {
-		if err != nil {
-			if file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(script), ""); err == nil {
-				return file.Stmts, nil
-			}
-			return stmts, err
-		}
-		stmts = append(stmts, stmt)
-	}
-	return stmts, nil
 }
 
 // subshell runs body and forgets what it did to the shell.

@@ -37,20 +37,22 @@ type Observer interface {
 	// Matters reports whether a value is worth keeping when a variable has it
 	// on only some of the paths. It then stands between two [Unknown].
 	Matters(value string) bool
+
+	// Watches reports whether an unknown variable's value gets a [Tag] with its name.
+	Watches(name string) bool
 }
 
-// Walk follows script from the directory dir. Of a script that does not parse,
+// Walk follows script from the directory dir. Of a script that Bash rejects,
 // it follows the complete statements before the error.
 func Walk(script, dir string, observer Observer) {
 	r := newRunner(dir, observer)
-	r.commandLine = script
 	r.eval(script)
 	r.runTraps()
 }
 
 // SyntaxError returns what keeps [Walk] from reaching the end of script, or nil.
 func SyntaxError(script string) error {
-	_, err := parse(script)
+	_, _, err := parse(script)
 	return err
 }
 

@@ -26,6 +26,7 @@ func (r *recorder) Run(c *shell.Command) {
 }
 func (*recorder) Assign(string, string)   {}
 func (*recorder) Matters(string) bool     { return false }
+func (*recorder) Watches(string) bool     { return false }
 func (r *recorder) Change(c shell.Change) { r.changes = append(r.changes, c) }
 
 func walk(script string) *recorder {

@@ -45,13 +45,7 @@ func (r *runner) utility(c *Command) {
 			passesTo = nullStream()
 		}
 	case "jq":
-		r.jq(c)
-	case "cut":
-		r.cut(c)
-	case "tr":
-		r.tr(c)
-	case "awk":
-		r.awk(c)
+		c.Print(constant(jqOutline(c.Args)))
 	case "dirname":
 		if len(c.Args) == 1 && Known(c.Args[0]) {
 			c.Print(constant(filepath.Dir(filepath.Clean(c.Args[0])) + "\n"))

@@ -126,8 +126,8 @@ func (r *runner) merge(ends []map[string]variable) {
 }
 
 // agreed returns what is known of a variable that has one of several values.
-// Of a string, that is only a value that matters to the observer. Of an array,
-// it is the start that all share, as when flags are added to a command in turn.
+// Of a string, that is only a tag, or a value that matters to the observer. Of an
+// array, it is the start that all share, as when flags are added to a command in turn.
 func (r *runner) agreed(candidates []variable) expand.Variable {
 	first := candidates[0]
 	if first.Kind != expand.Indexed {
@@ -136,6 +136,9 @@ func (r *runner) agreed(candidates []variable) expand.Variable {
 		for _, candidate := range candidates {
 			if value := strings.Trim(candidate.Str, Unknown); len(value) <= shortValue && r.observer.Matters(value) {
 				v.Str = Unknown + value + Unknown
+			}
+			for name := range Tags(candidate.Str) {
+				v.Str = Tag(name)
 			}
 		}
 		return v
@@ -207,6 +210,9 @@ func (e environment) Get(name string) expand.Variable {
 	v := e.lookup(name)
 	if name == "IFS" && len(v.Str) <= shortValue {
 		return v
+	}
+	if v.Str == Unknown && e.observer.Watches(name) {
+		v.Str = Tag(name)
 	}
 	size := variable{Variable: v}.size()
 	if e.exhausted() && size > shortValue || e.spent > 2*budget {

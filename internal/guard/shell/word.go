@@ -84,7 +84,7 @@ func (r *runner) maskedParts(parts []syntax.WordPart) []syntax.WordPart {
 	for i, part := range parts {
 		switch part := part.(type) {
 		case *syntax.DblQuoted:
-			parts[i] = &syntax.DblQuoted{Parts: r.maskedParts(part.Parts)}
+			parts[i] = &syntax.DblQuoted{Parts: tagBackticks(r.maskedParts(part.Parts))}
 		case *syntax.ParamExp:
 			parts[i] = r.maskedParam(part)
 		case *syntax.ExtGlob:
@@ -97,6 +97,22 @@ func (r *runner) maskedParts(parts []syntax.WordPart) []syntax.WordPart {
 		}
 	}
 	return parts
+}
+
+// tagBackticks adds [Backticks] after each pair of them in quoted text. Text that
+// is nothing else, such as "`cat notes.md`", is meant to be run.
+func tagBackticks(parts []syntax.WordPart) []syntax.WordPart {
+	if len(parts) < 2 {
+		return parts
+	}
+	tagged := make([]syntax.WordPart, 0, len(parts))
+	for _, part := range parts {
+		tagged = append(tagged, part)
+		if substitution, ok := part.(*syntax.CmdSubst); ok && substitution.Backquotes {
+			tagged = append(tagged, &syntax.Lit{Value: Tag(Backticks)})
+		}
+	}
+	return tagged
 }
 
 func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {

@@ -74,26 +74,6 @@ func (r *runner) runWith(command []string, placeholder string, inputs []string) 
 	return !r.exhausted()
 }
 
-func (r *runner) parallel(args []string) {
-	command := argv.Syntax("jobs,j,P= delay= halt= retries=").ParseLeading(args).Operands
-	var inputs []string
-	if i := slices.Index(command, ":::"); i >= 0 {
-		command, inputs = command[:i], command[i+1:]
-	} else {
-		inputs = items(r.join(r.content("-")), "\n")
-		r.fds.get(0).passTo(r.fds.get(1))
-	}
-	script := strings.Join(command, " ")
-	if !strings.Contains(script, "{}") {
-		script += " {}"
-	}
-	for _, input := range inputs {
-		if !r.runWith([]string{"sh", "-c", script}, "{}", []string{input}) {
-			break
-		}
-	}
-}
-
 // find follows each -exec, and reports whether there is one.
 func (r *runner) find(args []string) (executes bool) {
 	for {

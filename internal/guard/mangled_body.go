@@ -1,0 +1,118 @@
+package guard
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gh-safe/internal/guard/effect"
+	"gh-safe/internal/guard/shell"
+)
+
+// A body that the shell or gh changes on the way is posted all the same, and
+// the command reports success.
+func mangledBody() rule {
+	return rule{
+		name:   MangledBody,
+		denies: `gh gist create -d 'One\n\nTwo' notes.md`,
+		allows: "gh gist create -d 'Run `make` first.' notes.md",
+		check: func(_ *scene, e effect.Effect) *Denial {
+			w, _ := e.(effect.Write)
+			for _, t := range w.Texts {
+				if d := checkBody(w, t); d != nil {
+					return d
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func checkBody(w effect.Write, t effect.Text) *Denial {
+	switch {
+	case t.Kind != effect.Setting && slices.Contains(slices.Collect(shell.Tags(t.Value)), shell.Backticks):
+		return deny("the shell would run what is between backticks in %s of %s, and post its output in their place", t.Name, w.Command).
+			hint("write the text to a file with a quoted here-document (cat >FILE <<'EOF'), and "+readFrom(w, t),
+				"a short text can go in single quotes instead; where you do want a command's output, write $(COMMAND)")
+	case t.Kind != effect.Inline:
+		return nil
+	case hasTypedLineBreak(t.Value):
+		return deny(`%s of %s has \n for a line break, which would be posted as those two characters`, t.Name, w.Command).
+			hint(`type real line breaks inside the quotes; if the text is about \n itself, put that part in a Markdown code span`)
+	case namesFile(w, t.Value):
+		return deny("%s of %s does not read files, so it would post the file's name", t.Name, w.Command).hint(readFrom(w, t))
+	}
+	return nil
+}
+
+// readFrom says how the write's program takes t from a file.
+func readFrom(w effect.Write, t effect.Text) string {
+	switch {
+	case w.Run == nil:
+		return "pass the text itself"
+	case w.Command == "gh api":
+		return "pass the file with a capital -F, as in: -F body=@FILE"
+	case w.Command == "curl":
+		return "let jq build the request: jq -n --rawfile body FILE '{body: $body}' | curl --data @- ..."
+	case t.Kind == effect.File:
+		return "pass the file with " + t.Name + " FILE"
+	case t.Name == "--notes" || t.Name == "--body" && !strings.HasPrefix(w.Command, "gh project"):
+		return "pass the file with " + t.Name + "-file FILE"
+	}
+	return "pass the file with " + t.Name + ` "$(cat FILE)"`
+}
+
+// hasTypedLineBreak reports whether s has \n where its writer meant a new line.
+// A text that has real line breaks, or that only mentions \n, does not.
+func hasTypedLineBreak(s string) bool {
+	if !strings.Contains(s, `\n`) || strings.Contains(strings.TrimSpace(s), "\n") {
+		return false
+	}
+	// A fenced block needs lines of its own, so \n next to a fence is no mention.
+	if strings.Contains(s, "\\n```") || strings.Contains(s, "```\\n") {
+		return true
+	}
+	for word := range strings.FieldsSeq(outside(outside(s, "`"), `"`)) {
+		if !strings.Contains(word, `\n`) || strings.Contains(word, `'\n'`) {
+			continue
+		}
+		rest := strings.ReplaceAll(strings.ReplaceAll(word, `\r\n`, ""), `\n`, "")
+		standsAlone := strings.Trim(rest, ".,;:!?()'/") == ""
+		isPathOrPattern := strings.Contains(strings.ReplaceAll(rest, `\t`, ""), `\`) || strings.Contains(word, `\node_modules`) ||
+			len(word) > 2 && word[1:3] == `:\`
+		if !standsAlone && !isPathOrPattern {
+			return true
+		}
+	}
+	return false
+}
+
+// outside returns s with a letter in place of each part that stands between two quotes.
+func outside(s, quote string) string {
+	parts := strings.Split(s, quote)
+	for i := 1; i < len(parts)-1; i += 2 {
+		parts[i] = "x"
+	}
+	return strings.Join(parts, "")
+}
+
+// namesFile tells @notes.md from a mention such as @copilot or @OWNER/TEAM.
+func namesFile(w effect.Write, value string) bool {
+	name, ok := strings.CutPrefix(value, "@")
+	if !ok || name == "" || strings.ContainsFunc(name, unicode.IsSpace) {
+		return false
+	}
+	extension := strings.TrimPrefix(path.Ext(name), ".")
+	hasExtension := extension != "" && !strings.ContainsFunc(extension, func(r rune) bool { return !unicode.IsLetter(r) })
+	if name == "-" || hasExtension || shell.IsRooted(name) || strings.ContainsAny(name[:1], ".~") {
+		return true
+	}
+	if w.Run == nil {
+		return false
+	}
+	// A program called codex or claude is no body.
+	info, err := os.Stat(shell.Abs(w.Run.Dir, name))
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0
+}
