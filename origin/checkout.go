@@ -22,8 +22,7 @@ type Checkout struct {
 	hasOrigin bool
 	ssh       *ssh.Translator
 
-	extra              []Grant
-	ignoresEnvironment bool
+	extra []Grant
 }
 
 // Open reads the checkout that holds dir, with one git process.

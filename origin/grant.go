@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"gh-safe/internal/codex"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 )
@@ -128,14 +129,6 @@ func (c *Checkout) WithGrants(grants ...Grant) *Checkout {
 	return &with
 }
 
-// WithoutEnvironment returns a copy of c that ignores [GrantVariable]. It is for
-// a process whose environment may be left over from an earlier session.
-func (c *Checkout) WithoutEnvironment() *Checkout {
-	without := *c
-	without.ignoresEnvironment = true
-	return &without
-}
-
 // Grants returns the grants in force, and a line about each entry that was
 // ignored. It reads the stored grants afresh, so a long-lived process sees a
 // person's `gh safe allow` at once. It is safe for concurrent use.
@@ -154,10 +147,10 @@ func (c *Checkout) Grants() (held []Held, ignored []string) {
 		}
 	}
 	add(FromSetting, c.Config.All(GrantSetting)...)
-	if list := os.Getenv(GrantVariable); !c.ignoresEnvironment {
+	if list := os.Getenv(GrantVariable); list != "" && codex.UnderDaemon() {
+		ignored = append(ignored, GrantVariable+" comes from Codex's shared daemon, so it may have been meant for another session")
+	} else {
 		add(FromEnvironment, list)
-	} else if list != "" {
-		ignored = append(ignored, GrantVariable+" may be left over from another session of this agent")
 	}
 	for _, grant := range c.extra {
 		held = append(held, Held{Grant: grant, Source: FromFlag})

@@ -97,7 +97,7 @@ func TestGrantsMadeAtOnceAreAllKept(t *testing.T) {
 		group.Go(func() { allow(t, c, time.Hour, Grant{Repo: jobs, Number: n + 1}) })
 	}
 	group.Wait()
-	if held, _ := c.WithoutEnvironment().Grants(); len(held) != 8 {
+	if held, _ := c.Grants(); len(held) != 8 {
 		t.Errorf("got %v", held)
 	}
 }

@@ -60,16 +60,6 @@ func TestOneAllowIsEnough(t *testing.T) {
 	}
 }
 
-func TestAStaleEnvironmentGrantsNothing(t *testing.T) {
-	t.Setenv(origin.GrantVariable, "stranger/jobs skip-hooks")
-	call := callIn("plain", "git commit -n; gh issue close 1 -R stranger/jobs")
-	for stale, want := range map[bool]string{false: "pass", true: "cross-origin bypass"} {
-		if call.StaleEnvironment = stale; verdict(t, call) != want {
-			t.Errorf("stale is %t: got %s, want %s", stale, verdict(t, call), want)
-		}
-	}
-}
-
 func TestAToolIsTiedToItsNumber(t *testing.T) {
 	for number, want := range map[string]string{`"issue_number": 7`: "pass", `"pullNumber": 7`: "pass", `"issue_number": 8`: "cross-origin"} {
 		call := callIn("granted", "")

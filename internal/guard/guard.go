@@ -69,10 +69,6 @@ type Call struct {
 	Dir     string // where it runs
 	Project string // the project's directory; Dir if empty
 
-	// StaleEnvironment says that this process's environment may be left over from
-	// another session, so a grant in it does not count.
-	StaleEnvironment bool
-
 	// These are asked only when needed, and may be nil.
 	Sandboxed func() bool
 	HookFiles func() []string // the user's files in which agents register the guard
@@ -86,8 +82,6 @@ type scene struct {
 	hookFiles  func() []string
 
 	secrets func() secret.Set
-
-	staleEnvironment bool
 }
 
 // grants returns the project's checkout, which knows origin and the grants. If git
@@ -95,9 +89,6 @@ type scene struct {
 func (s *scene) grants() (project *origin.Checkout, known bool) {
 	if project, known = s.Project(); !known {
 		project = origin.New(git.Runner{Dir: s.projectDir}, nil)
-	}
-	if s.staleEnvironment {
-		project = project.WithoutEnvironment()
 	}
 	return project, known
 }
@@ -131,7 +122,7 @@ func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 	}
 
 	s := &scene{
-		Analysis: analysis, projectDir: project, staleEnvironment: call.StaleEnvironment,
+		Analysis: analysis, projectDir: project,
 		sandboxed: once(call.Sandboxed), hookFiles: once(call.HookFiles), secrets: once(secret.FromEnv),
 	}
 	var denials []Denial

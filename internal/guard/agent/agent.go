@@ -33,10 +33,13 @@ type Agent struct {
 
 	// Files says where the agent keeps its user's configuration.
 	Files func(Machine) Files
-	// Entry returns what registers the hook.
-	Entry func(Hook) Entry
+	// Entry returns what registers the hook in the agent's settings. An agent
+	// that has plugins in place of hooks has Script instead, which returns the
+	// whole of the plugin's file.
+	Entry  func(Hook) Entry
+	Script func(Hook) string
 	// Obstacles lists what keeps the agent from running a registered hook.
-	Obstacles func(context.Context, Machine, Position) []Obstacle
+	Obstacles func(context.Context, Machine, Registered) []Obstacle
 
 	// read leaves Dir and Project empty unless the payload has more to say
 	// than its "cwd". Dir may be relative to that.
@@ -50,7 +53,7 @@ type Agent struct {
 
 // All lists the agents.
 func All() []Agent {
-	return []Agent{claude(), codex(), copilot(), gemini(), cursor()}
+	return []Agent{claude(), codex(), copilot(), gemini(), cursor(), openCode()}
 }
 
 // Names lists the agents' names.
@@ -77,8 +80,12 @@ type Files struct {
 	Instructions []string
 }
 
-// A Position is the place of a hook in its event's list, and in its group.
-type Position struct{ Entry, Handler int }
+// Registered is the guard's hook as it stands in an agent's settings.
+type Registered struct {
+	Entry, Handler int // its place in the event's list, and in its group
+	Matcher        string
+	Fields         json.RawMessage // the whole handler, with any fields that the user has added
+}
 
 // An Obstacle is a setting that stands between an agent and its hook.
 type Obstacle struct {

@@ -23,6 +23,7 @@ func testMachine(t testing.TB, env ...string) Machine {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Setenv("XDG_STATE_HOME", root)
 	return Machine{
 		OS: "linux", Home: filepath.Join(root, "home"), Dir: filepath.Join(root, "project"), Policy: filepath.Join(root, "policy"),
 		Getenv: func(name string) string {
@@ -90,6 +91,10 @@ func TestCall(t *testing.T) {
 		{"Windows", Gemini, "windows", "", `{"cwd":"/r","tool_name":"run_shell_command","tool_input":{"command":"c"}}`, shellCall("/r", "/r", true)},
 		{"MCP", Gemini, "", "", `{"cwd":"/r","tool_name":"mcp_github_x","tool_input":{"owner":"o"}}`, mcpCall("mcp_github_x")},
 
+		{"workdir", OpenCode, "", "/p", `{"cwd":"/r","tool_name":"bash","tool_input":{"command":"c","workdir":"../x"}}`, shellCall("/x", "/r", false)},
+		{"Windows", OpenCode, "windows", "", `{"cwd":"/r","tool_name":"bash","tool_input":{"command":"c"}}`, shellCall("/r", "/r", true)},
+		{"MCP", OpenCode, "", "", `{"cwd":"/r","tool_name":"github_x","tool_input":{"owner":"o"}}`, mcpCall("github_x")},
+
 		{"two BOMs", Cursor, "windows", "", "\ufeff\ufeff" + `{"cwd":"/r","tool_name":"Shell","tool_input":{"command":"c"}}` + "\r\n", shellCall("/r", "/r", true)},
 		{"second folder", Cursor, "", "", `{"workspace_roots":["/a","/b"],"tool_name":"Shell","tool_input":{"command":"c","working_directory":"/b/x"}}`, shellCall("/b/x", "/b", false)},
 		{"the shell's own event", Cursor, "", "", `{"cwd":"/r","hook_event_name":"beforeShellExecution","command":"c"}`, shellCall("/r", "/r", false)},
@@ -112,11 +117,12 @@ func TestCall(t *testing.T) {
 func TestDenial(t *testing.T) {
 	const nested = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"why"}}`
 	shapes := map[Name]string{
-		Claude:  nested,
-		Codex:   nested,
-		Copilot: `{"permissionDecision":"deny","permissionDecisionReason":"why"}`,
-		Gemini:  `{"decision":"deny","reason":"why"}`,
-		Cursor:  `{"permission":"deny","user_message":"why","agent_message":"why"}`,
+		Claude:   nested,
+		Codex:    nested,
+		Copilot:  `{"permissionDecision":"deny","permissionDecisionReason":"why"}`,
+		Gemini:   `{"decision":"deny","reason":"why"}`,
+		OpenCode: `{"decision":"deny","reason":"why"}`,
+		Cursor:   `{"permission":"deny","user_message":"why","agent_message":"why"}`,
 	}
 	m := testMachine(t)
 	for _, a := range All() {
@@ -180,6 +186,8 @@ func TestFiles(t *testing.T) {
 		{agent: Gemini, variable: "GEMINI_CLI_HOME", want: "project/x/.gemini/settings.json project/x/.gemini/GEMINI.md"},
 		{Gemini, "", "home/.gemini/settings.json", `{"context":{"fileName":"A.md"}} // mine`, "home/.gemini/settings.json home/.gemini/A.md home/.gemini/GEMINI.md"},
 		{Gemini, "", "home/.gemini/settings.json", `{"context":{"fileName":["A.md","../B.md","GEMINI.md"]}}`, "home/.gemini/settings.json home/.gemini/GEMINI.md home/.gemini/A.md"},
+		{agent: OpenCode, variable: "XDG_CONFIG_HOME", want: "project/x/opencode/plugins/gh-safe.js project/x/opencode/AGENTS.md home/.claude/CLAUDE.md"},
+		{OpenCode, "OPENCODE_CONFIG_DIR", "home/.claude/CLAUDE.md", "Mine", "project/x/plugins/gh-safe.js home/.claude/CLAUDE.md project/x/AGENTS.md"},
 		{agent: Cursor, want: "home/.cursor/hooks.json"},
 	} {
 		m := testMachine(t, tt.variable, "x")
@@ -222,7 +230,7 @@ func TestObstacles(t *testing.T) {
 		for name, content := range tt.files {
 			writeFiles(t, m, map[string]string{name: strings.ReplaceAll(content, "KEY", a.Files(m).Settings)})
 		}
-		got := fmt.Sprint(a.Obstacles(t.Context(), m, Position{Entry: 2}))
+		got := fmt.Sprint(a.Obstacles(t.Context(), m, Registered{Entry: 2}))
 		if !strings.Contains(got, tt.want) || tt.want == "" && got != "[]" {
 			t.Errorf("%s with %v: got %q, want %q", tt.agent, tt.files, got, tt.want)
 		}

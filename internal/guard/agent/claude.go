@@ -70,7 +70,7 @@ func denyPreToolUse(reason string) reply {
 	return reply{Specific: &reply{Event: "PreToolUse", PermissionDecision: "deny", PermissionDecisionReason: reason}}
 }
 
-func claudeObstacles(ctx context.Context, m Machine, _ Position) []Obstacle {
+func claudeObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
 	var obstacles []Obstacle
 	levels := m.claudeSettings(ctx, m.Dir)
 	if s, on := effective(levels, func(s claudeSettings) *bool { return s.DisableAllHooks }); on {

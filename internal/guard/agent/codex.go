@@ -28,7 +28,7 @@ func codex() Agent {
 		Entry: func(h Hook) Entry {
 			line := h.orExit(Codex, exitWarn)
 			if h.Windows {
-				line = h.plain(Codex) // the shell may be cmd, which has no ;
+				line = h.Line(Codex) // the shell may be cmd, which has no ;
 			}
 			return Entry{Matcher: "^(Bash|mcp__.*)$", Hooks: []Entry{{Type: "command", Command: line, Timeout: Timeout}}}
 		},
@@ -38,7 +38,7 @@ func codex() Agent {
 			call := mcp(p.Tool, p.Input)
 			if p.Tool == "Bash" {
 				in := shellArguments(p.Input)
-				call = guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.CodexDir}
+				call = guard.Call{Command: in.Command, PowerShell: m.Windows(), Dir: in.Workdir}
 			}
 			// The payload's cwd is the call's own. The hook starts in the session's directory.
 			call.Project = cmp.Or(p.CodexWorkspace, m.Dir)
@@ -58,7 +58,7 @@ func codexFiles(m Machine) Files {
 	return Files{dir, filepath.Join(dir, "hooks.json"), instructions}
 }
 
-func codexObstacles(_ context.Context, m Machine, at Position) []Obstacle {
+func codexObstacles(_ context.Context, m Machine, at Registered) []Obstacle {
 	files := codexFiles(m)
 	path := filepath.Join(files.Dir, "config.toml")
 	var config struct {

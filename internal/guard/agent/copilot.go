@@ -53,7 +53,7 @@ func copilotFiles(m Machine) Files {
 	return Files{dir, filepath.Join(dir, "hooks", "gh-safe.json"), []string{filepath.Join(dir, "copilot-instructions.md")}}
 }
 
-func copilotObstacles(ctx context.Context, m Machine, _ Position) []Obstacle {
+func copilotObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
 	type settings struct {
 		DisableAllHooks *bool `json:"disableAllHooks"`
 	}

@@ -30,11 +30,11 @@ func cursor() Agent {
 		Entry: func(h Hook) Entry {
 			line := h.grouped(Cursor)
 			if h.Windows {
-				line = h.plain(Cursor) // Cursor's own script around it drops the status
+				line = h.Line(Cursor) // Cursor's own script around it drops the status
 			}
 			return Entry{Matcher: cursorShell + "|MCP:.*", Command: line, Timeout: Timeout}
 		},
-		Obstacles: func(context.Context, Machine, Position) []Obstacle { return nil },
+		Obstacles: func(context.Context, Machine, Registered) []Obstacle { return nil },
 
 		read: readCursor,
 		sample: func(_ Machine, input json.RawMessage) payload {

@@ -72,8 +72,8 @@ const (
 	exitQuiet = 0 // for agents that can take any failure for a denial
 )
 
-// plain returns the command line that starts the hook for an agent.
-func (h Hook) plain(name Name) string {
+// Line returns the command line that starts the hook for an agent.
+func (h Hook) Line(name Name) string {
 	if h.Windows {
 		return quoteWindows(h.Program) + h.arguments(name)
 	}
@@ -93,9 +93,9 @@ func (h Hook) arguments(name Name) string {
 // orExit returns a command line whose failure never denies a call.
 func (h Hook) orExit(name Name, status int) string {
 	if h.Windows {
-		return h.plain(name) + "; exit 0" // Windows PowerShell has no ||
+		return h.Line(name) + "; exit 0" // Windows PowerShell has no ||
 	}
-	return fmt.Sprintf("%s || exit %d", h.plain(name), status)
+	return fmt.Sprintf("%s || exit %d", h.Line(name), status)
 }
 
 // grouped is orExit for a line that Cursor runs. Cursor appends the payload as
@@ -151,11 +151,16 @@ func (a Agent) Recognise(line string, h Hook) (skip []guard.Rule, ok bool) {
 	}
 	program := m[1]
 	base := program[strings.LastIndex(program, "/")+1:]
-	if !strings.Contains(base, "gh-safe") && program != findProgram && !strings.HasPrefix(h.plain(a.Name), program+" ") {
+	if !strings.Contains(base, "gh-safe") && program != findProgram && !strings.HasPrefix(h.Line(a.Name), program+" ") {
 		return nil, false
 	}
-	for rule := range strings.FieldsSeq(strings.NewReplacer("--skip", "", ",", " ").Replace(m[2])) {
+	return skippedRules(m[2]), true
+}
+
+// skippedRules returns the rules in a hook's --skip flags.
+func skippedRules(flags string) (skip []guard.Rule) {
+	for rule := range strings.FieldsSeq(strings.NewReplacer("--skip", "", ",", " ").Replace(flags)) {
 		skip = append(skip, guard.Rule(rule))
 	}
-	return skip, true
+	return skip
 }

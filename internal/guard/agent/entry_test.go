@@ -91,13 +91,21 @@ func TestEveryEntryIsRecognisedFromAnotherPath(t *testing.T) {
 			Windows: rapid.Bool().Draw(t, "windows"),
 			Skip:    rapid.SliceOf(rapid.SampledFrom(guard.Rules())).Draw(t, "skip"),
 		}
-		a := rapid.SampledFrom(Names()).Draw(t, "agent")
-		line := named(a).Entry(hook).Handler().Line()
-		skip, ok := named(a).Recognise(line, Hook{Program: "/elsewhere"})
-		if want := slices.Compact(slices.Sorted(slices.Values(hook.Skip))); !ok || !slices.Equal(skip, want) {
-			t.Fatalf("%s: got %v, %v", line, skip, ok)
+		want := slices.Compact(slices.Sorted(slices.Values(hook.Skip)))
+		for _, a := range withEntries() {
+			line := a.Entry(hook).Handler().Line()
+			if skip, ok := a.Recognise(line, Hook{Program: "/elsewhere"}); !ok || !slices.Equal(skip, want) {
+				t.Fatalf("%s: got %v, %v", line, skip, ok)
+			}
+		}
+		if got, ok := openCode().ScriptHook(openCode().Script(hook)); !ok || got.Program != hook.Program || !slices.Equal(got.Skip, want) {
+			t.Fatalf("OpenCode's plugin: got %v, %v", got, ok)
 		}
 	})
+}
+
+func withEntries() []Agent {
+	return slices.DeleteFunc(All(), func(a Agent) bool { return a.Entry == nil })
 }
 
 // standIn writes a script in the program's place.
@@ -123,7 +131,7 @@ func TestLinesRun(t *testing.T) {
 		args    []string
 		agents  []Agent
 	}{
-		{"sh", false, []string{"-c"}, All()},
+		{"sh", false, []string{"-c"}, withEntries()},
 		{"bash", true, []string{"-c"}, Named(Claude)},
 		{"pwsh", true, []string{"-NoProfile", "-NonInteractive", "-Command"}, Named(Copilot, Cursor)}, // slow, so one of each form
 	} {

@@ -42,9 +42,11 @@ func gemini() Agent {
 		sample: func(_ Machine, input json.RawMessage) payload {
 			return payload{Event: "BeforeTool", Tool: geminiShell, Input: input}
 		},
-		deny: func(reason string) reply { return reply{Decision: "deny", Reason: reason} },
+		deny: denyByDecision,
 	}
 }
+
+func denyByDecision(reason string) reply { return reply{Decision: "deny", Reason: reason} }
 
 type geminiSettings struct {
 	Context struct {
@@ -77,7 +79,7 @@ func geminiFiles(m Machine) Files {
 	return files
 }
 
-func geminiObstacles(_ context.Context, m Machine, _ Position) []Obstacle {
+func geminiObstacles(_ context.Context, m Machine, _ Registered) []Obstacle {
 	var obstacles []Obstacle
 	decided := false
 	for _, path := range slices.Compact([]string{filepath.Join(m.Dir, ".gemini", "settings.json"), geminiFiles(m).Settings}) {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
 
 // A Machine is the computer that an agent runs on.
@@ -50,4 +52,9 @@ func within(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
+}
+
+// isOn reports whether a variable is set to a word for yes.
+func (m Machine) isOn(variable string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(m.Getenv(variable))))
 }

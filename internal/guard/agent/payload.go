@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"gh-safe/internal/guard"
+	"gh-safe/internal/writelog"
 )
 
 // maxPayload is far more than a model can write in one call.
@@ -37,14 +38,15 @@ type shellInput struct {
 	Command string `json:"command"`
 
 	ClaudeUnsandboxed bool   `json:"dangerouslyDisableSandbox,omitempty"`
-	CodexDir          string `json:"workdir,omitempty"`
+	Workdir           string `json:"workdir,omitempty"` // Codex and OpenCode
 	GeminiDir         string `json:"dir_path,omitempty"`
 	CursorDir         string `json:"working_directory,omitempty"`
 }
 
 // Answer reads one payload and returns what the hook prints: a denial, or
-// nothing. A payload that makes no sense, and a panic, give nothing.
-func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...guard.Rule) []byte {
+// nothing. A payload that makes no sense, and a panic, give nothing. A denial,
+// and each write to GitHub that may run, goes into the log.
+func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...guard.Rule) (answer []byte) {
 	// A panic would end the process with status 2, which agents take for "deny".
 	defer func() { _ = recover() }()
 
@@ -52,11 +54,14 @@ func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...g
 	if !ok {
 		return nil
 	}
-	denial := guard.Judge(ctx, call, skip...)
-	if denial == nil {
-		return nil
+	verdict := guard.Explain(ctx, call, skip...)
+	if verdict.Denial != nil {
+		answer = append(encode(a.deny(verdict.Denial.Reason())), '\n')
 	}
-	return append(encode(a.deny(denial.Reason())), '\n')
+	for _, entry := range a.logEntries(call, verdict) {
+		_ = writelog.Append(entry) // a log that cannot be written must not change the answer
+	}
+	return answer
 }
 
 func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call, bool) {

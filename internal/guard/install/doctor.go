@@ -103,13 +103,16 @@ func (in Installer) examine(ctx context.Context, a agent.Agent) Report {
 		if err := in.try(ctx, a, hook); err != nil {
 			r.add(agent.Obstacle{Problem: err.Error(), Hint: reinstall})
 		}
+		if hook.edited {
+			r.add(agent.Obstacle{Problem: r.Path + " is not what this version of gh safe writes", Hint: reinstall, Unsure: true})
+		}
 		for _, rule := range hook.skip {
 			if !slices.Contains(guard.Rules(), rule) {
 				r.add(agent.Obstacle{Problem: fmt.Sprintf("the hook skips %q, which is no rule", rule), Hint: reinstall, Unsure: true})
 			}
 		}
 	}
-	r.add(a.Obstacles(ctx, in.Machine, hooks[0].Position)...)
+	r.add(a.Obstacles(ctx, in.Machine, hooks[0].Registered)...)
 
 	if len(files.Instructions) > 0 {
 		plan, err := AddInstructions(files.Instructions[0])
@@ -149,6 +152,9 @@ func (in Installer) registered(a agent.Agent) ([]registration, error) {
 	if err != nil {
 		return nil, err
 	}
+	if a.Script != nil {
+		return scriptRegistrations(f, a, in.Machine.Windows()), nil
+	}
 	d, err := parseSettings(f)
 	if err != nil {
 		return nil, err
@@ -170,7 +176,7 @@ func (in Installer) try(ctx context.Context, a agent.Agent, hook registration) e
 
 	tool, payload := a.Sample(in.Machine, dir, "git status")
 	// A matcher that is no regular expression, such as *, is the agent's to read.
-	if matches, err := regexp.MatchString(strings.ReplaceAll(hook.matcher, ",", "|"), tool); err == nil && !matches {
+	if matches, err := regexp.MatchString(strings.ReplaceAll(hook.Matcher, ",", "|"), tool); err == nil && !matches {
 		return fmt.Errorf("the hook's matcher leaves out the %s tool", tool)
 	}
 	out, err := in.start(ctx, hook.line, dir, payload)
@@ -203,7 +209,7 @@ func (in Installer) start(ctx context.Context, line, dir string, payload []byte)
 	}
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = dir, bytes.NewReader(payload), &stderr, time.Second
-	cmd.Env = append(cmd.Environ(), "CLAUDE_PROJECT_DIR="+dir, "GH_SAFE_ALLOW=")
+	cmd.Env = append(cmd.Environ(), "CLAUDE_PROJECT_DIR="+dir, "GH_SAFE_ALLOW=", "GH_SAFE_LOG=off")
 	out, err := cmd.Output()
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):

@@ -76,6 +76,9 @@ func (in Installer) Install(agents []agent.Agent, skip ...guard.Rule) (*Plan, er
 	for _, a := range agents {
 		files := a.Files(in.Machine)
 		outcome, err := p.editWithBackup(a.Title, Hook, files.Settings, func(f *file) (Outcome, error) {
+			if a.Script != nil {
+				return writeScript(f, a, hook)
+			}
 			return register(f, a, hook, a.Entry(hook))
 		})
 		if err != nil {
@@ -99,6 +102,9 @@ func (in Installer) Uninstall(agents []agent.Agent) (*Plan, error) {
 	for _, a := range agents {
 		files := a.Files(in.Machine)
 		err := p.undo(a.Title, Hook, files.Settings, func(f, backup *file) (Outcome, error) {
+			if a.Script != nil {
+				return removeScript(f, backup, a), nil
+			}
 			return unregister(f, backup, a, in.hook())
 		})
 		if err != nil {

@@ -109,10 +109,10 @@ func TestEveryAgentOnEveryPlatform(t *testing.T) {
 		h.Machine.OS, h.Program = goos, program
 		h.install(agent.Names()...)
 		installed := h.tree()
-		if len(installed) != 9 {
-			t.Errorf("%s: want five hooks and four instruction files, got %v", goos, installed)
+		if len(installed) != 11 {
+			t.Errorf("%s: want six hooks and five instruction files, got %v", goos, installed)
 		}
-		if p := h.install(); len(p.Steps) != 9 || len(p.NextSteps) > 0 {
+		if p := h.install(); len(p.Steps) != 11 || len(p.NextSteps) > 0 {
 			t.Errorf("%s: second run: %+v", goos, p)
 		}
 		h.wantTree(installed)

@@ -79,7 +79,9 @@ func TestUninstallGivesBackTheBytes(outer *testing.T) {
 		notes := rapid.SliceOf(rapid.SampledFrom([]string{"\n", "\r\n", "\r", " ", "# Mine", "é😀", "```", "<!-- x -->"})).Draw(t, "notes")
 		for i, path := range append([]string{files.Settings}, files.Instructions...) {
 			c := saved(t, strings.Join(notes, ""))
-			if i == 0 {
+			if i == 0 && a.Script != nil {
+				c = saved(t, "")
+			} else if i == 0 {
 				c = saved(t, settingsWriter{t, a}.file())
 			}
 			if data, _ := c.encode(); c.exists {

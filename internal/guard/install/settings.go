@@ -15,10 +15,10 @@ import (
 
 // A registration is a handler in a settings file that starts the guard.
 type registration struct {
-	agent.Position
+	agent.Registered
 	entry, handler location // the same, for an agent that has no groups
 	alone          bool     // no handler of the user's shares the entry
-	matcher        string
+	edited         bool     // the script differs from what this version writes
 	line           string
 	skip           []guard.Rule
 }
@@ -72,9 +72,9 @@ func registrations(d *document, a agent.Agent, hook agent.Hook) []registration {
 				continue
 			}
 			r := registration{
-				Position: agent.Position{Entry: i, Handler: j},
-				entry:    event.child(entry.name), handler: event.child(entry.name), alone: len(handlers) == 1,
-				matcher: stringOf(descend(entry.value, "matcher")), line: line, skip: skip,
+				Registered: agent.Registered{Entry: i, Handler: j, Matcher: stringOf(descend(entry.value, "matcher")), Fields: handler.value.Pack()},
+				entry:      event.child(entry.name), handler: event.child(entry.name), alone: len(handlers) == 1,
+				line: line, skip: skip,
 			}
 			if model.IsGroup() {
 				r.handler = r.entry.child("hooks").child(handler.name)

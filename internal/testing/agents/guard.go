@@ -12,9 +12,6 @@ import (
 // and then the step that it asks for.
 func (s *Session) InstallGuard(flags ...string) {
 	s.t.Helper()
-	if s.Agent.Name == OpenCode.Name {
-		s.t.Skip("the guard has no plugin for OpenCode")
-	}
 	s.Must(append([]string{"gh", "safe", "guard", "install", "--agent", s.Agent.Name}, flags...)...)
 	if s.Agent.Name == Codex.Name {
 		s.TrustCodexHooks()

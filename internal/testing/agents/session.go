@@ -188,11 +188,14 @@ func (s *Session) Follow(prompt string, script *fakemodel.Script, calls int) Tra
 // Shell is [Session.Run] for steps that each run one command.
 func (s *Session) Shell(commands ...string) Transcript {
 	s.t.Helper()
-	var steps []fakemodel.Step
+	return s.Run(s.shellSteps(commands)...)
+}
+
+func (s *Session) shellSteps(commands []string) (steps []fakemodel.Step) {
 	for _, command := range commands {
 		steps = append(steps, s.Agent.Shell(command))
 	}
-	return s.Run(steps...)
+	return steps
 }
 
 // Writes lists what has been written to the fake GitHub, each as

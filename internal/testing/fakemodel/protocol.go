@@ -87,6 +87,11 @@ func readResponses(body []byte) (conversation, error) {
 			Tools  []json.RawMessage
 			Output content
 		}
+		Text struct {
+			Format struct {
+				Schema struct{ Required []string }
+			}
+		}
 	}
 	err := json.Unmarshal(body, &request)
 	c := conversation{hasTools: len(request.Tools) > 0}
@@ -96,6 +101,8 @@ func readResponses(body []byte) (conversation, error) {
 			c.results = append(c.results, string(item.Output))
 		}
 	}
+	// Codex lists tools, which then do not work, when it asks for a session's title.
+	c.hasTools = c.hasTools && !slices.Equal(request.Text.Format.Schema.Required, []string{"title"})
 	return c, err
 }
 
