@@ -3,7 +3,6 @@ package cmd
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -14,166 +13,185 @@ import (
 	"gh-safe/internal/ui"
 )
 
-// printDigest prints what status and wait share. The reviews at the URLs in
-// whole are shown with all of their body.
-//
-// Everything that a reviewer wrote is indented, so it cannot pass for a line
-// of the digest.
-func printDigest(s *ui.IO, d review.Digest, arg string, whole []string) {
-	s.Progress("")
+// excerptWidth is how much of a comment is shown where it takes one line.
+const excerptWidth = 100
+
+// A digestPrinter lays out a digest. Everything that somebody else wrote is
+// indented or follows a label, so it cannot pass for a line of the digest.
+type digestPrinter struct {
+	*ui.IO
+	out  strings.Builder
+	full bool // print every body as GitHub sent it
+}
+
+// printDigest prints what status and wait share. Arg names the pull request in
+// the next command.
+func printDigest(s *ui.IO, d review.Digest, arg string, full bool) {
+	p := digestPrinter{IO: s, full: full}
+	p.digest(d)
+	if next := nextStep(d, arg); next != "" {
+		p.out.WriteString(s.Wrap("next: "+next, "      "))
+	}
+	s.Page(p.out.String())
+}
+
+// plainDigest returns the digest for an agent's task. It has no colours, and
+// names no command, since that agent cannot run one.
+func plainDigest(d review.Digest) string {
+	p := digestPrinter{IO: &ui.IO{}}
+	p.digest(d)
+	return text.Printable(p.out.String())
+}
+
+func (p *digestPrinter) digest(d review.Digest) {
+	p.overview(d)
+	p.failedChecks(d.Checks)
+	p.threads(d.Threads)
+	p.posts(d)
+	p.verdict(d)
+}
+
+// line prints one line. At a terminal, its overflow is indented.
+func (p *digestPrinter) line(parts ...string) {
+	p.out.WriteString(p.Wrap(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " "), "    "))
+}
+
+func (p *digestPrinter) heading(parts ...string) {
+	p.out.WriteString("\n")
+	p.line(parts...)
+}
+
+func (p *digestPrinter) indented(body string) {
+	if body = strings.Trim(text.UnixLines(body), "\n"); body == "" {
+		return
+	}
+	for line := range strings.SplitSeq(body, "\n") {
+		if line == "" {
+			p.out.WriteString("\n")
+		} else {
+			p.line("    " + line)
+		}
+	}
+}
+
+func (p *digestPrinter) overview(d review.Digest) {
 	state := d.State.Word()
 	if d.IsDraft {
 		state += ", draft"
 	}
-	fmt.Fprintf(s.Out, "%s %s (%s)\n", s.Bold(fmt.Sprintf("%s#%d", d.Repository, d.Number)), text.Line(d.Title), state)
-	field := func(name, value string) { fmt.Fprintf(s.Out, "%-10s %s\n", name+":", value) }
-	field("head", git.Short(d.Head))
-	field("reviewed", cmp.Or(reviewedBy(s, d.Reviews), s.Yellow("nobody has reviewed this head")))
-	field("requested", cmp.Or(joinNames(d.Requested), "nobody"))
-	field("checks", checkCounts(s, d.Checks))
-	for _, check := range d.Checks {
-		if check.State == review.Failed {
-			fmt.Fprintln(s.Out, " ", s.Red("failed:"), text.Line(check.Name+" "+check.URL))
-		}
+	p.line(p.Bold(fmt.Sprintf("%s#%d", d.Repository, d.Number)), text.Line(d.Title), "("+state+")")
+	field := func(name, value string) {
+		p.out.WriteString(p.Wrap(fmt.Sprintf("%-10s %s", name+":", value), strings.Repeat(" ", 11)))
 	}
-	open := 0
-	for _, t := range d.Threads {
-		if !t.IsResolved {
-			open++
-		}
+	head := git.Short(d.Head)
+	if d.Unpushed > 0 {
+		head += p.Yellow(fmt.Sprintf(" (without %s)", text.Count(d.Unpushed, "unpushed commit")))
 	}
-	field("threads", fmt.Sprintf("%d unresolved", open))
-	for _, line := range earlierLines(s, d.Earlier) {
-		field("earlier", line)
-	}
-
-	for _, t := range d.Threads {
-		printThread(s, t)
-	}
-	for _, r := range d.Reviews {
-		body := r.Notes
-		if slices.Contains(whole, r.URL) {
-			body = r.Text
-		}
-		if body != "" {
-			fmt.Fprintf(s.Out, "\n%s %s\n", s.Bold("In the body of "+displayName(r.Author)+"'s review"), s.Faint(r.URL))
-			printIndented(s.Out, body)
-		}
-	}
-	for _, c := range d.Comments {
-		fmt.Fprintf(s.Out, "\n%s %s\n", s.Bold("In the conversation, from "+speaker(c)), s.Faint(c.URL))
-		printIndented(s.Out, c.Body)
-	}
-	if open > 0 {
-		fmt.Fprintf(s.Out, "\n%s\n", s.Faint(fmt.Sprintf(
-			`next: gh safe batch %s --file FILE, with a line {"thread": "HANDLE", "body": "...", "resolve": true} for each thread`, arg)))
+	field("head", head)
+	field("reviewed", cmp.Or(p.reviewedBy(d.Reviews), p.Yellow("nobody has reviewed this head")))
+	field("requested", cmp.Or(strings.Join(text.List(d.Requested, len(d.Requested), displayName), ", "), "nobody"))
+	field("checks", p.checkCounts(d))
+	field("threads", fmt.Sprintf("%d unresolved", d.Unresolved()))
+	if d.HasDraftReview {
+		field("draft", p.Yellow("this account has a draft review. Replies are refused until a person submits or deletes it: ")+d.URL+"/files")
 	}
 }
 
-// earlierLines gives Copilot one line, however many rounds there have been.
-func earlierLines(s *ui.IO, reviews []review.Summary) []string {
-	var lines []string
-	var copilot []review.Summary
-	for _, r := range reviews {
-		if r.Author == github.Copilot.Login {
-			copilot = append(copilot, r)
-			continue
-		}
-		line := fmt.Sprintf("%s (%s) at %s: %s %s", displayName(r.Author), verdict(s, r), git.Short(r.Commit), text.Excerpt(r.Notes, 100), s.Faint(r.URL))
-		lines = append(lines, line)
-	}
-	if len(copilot) > 0 {
-		last := copilot[len(copilot)-1]
-		lines = append(lines, fmt.Sprintf("Copilot had findings with no thread in %s, last at %s %s",
-			text.Count(len(copilot), "review"), git.Short(last.Commit), s.Faint(last.URL)))
-	}
-	return lines
-}
-
-func printThread(s *ui.IO, t review.Thread) {
-	heading := s.Cyan(t.Handle) + " " + s.Bold(text.Line(t.Location)) + " " + displayName(t.Author)
-	if t.IsOutdated {
-		heading += " (outdated)"
-	}
-	if t.IsResolved {
-		heading += s.Yellow(" (resolved, but a reviewer spoke last)")
-	}
-	fmt.Fprintf(s.Out, "\n%s\n", heading)
-	for i, c := range t.Comments {
-		// An agent shares its person's account, so "our" words may be news too.
-		if i > 0 {
-			fmt.Fprintf(s.Out, "  %s:\n", speaker(c))
-		}
-		if i == 0 && t.IsResolved {
-			c.Body = text.Excerpt(c.Body, 100)
-		}
-		printIndented(s.Out, c.Body)
-	}
-}
-
-func reviewedBy(s *ui.IO, reviews []review.Summary) string {
+func (p *digestPrinter) reviewedBy(reviews []review.Summary) string {
 	var entries []string
 	for _, r := range reviews {
-		if entry := fmt.Sprintf("%s (%s)", displayName(r.Author), verdict(s, r)); !slices.Contains(entries, entry) {
+		if entry := fmt.Sprintf("%s (%s)", r.Speaker(), p.reviewState(r)); !r.IsStranger && !slices.Contains(entries, entry) {
 			entries = append(entries, entry)
 		}
 	}
 	return strings.Join(entries, ", ")
 }
 
-func verdict(s *ui.IO, r review.Summary) string {
+func (p *digestPrinter) reviewState(r review.Summary) string {
 	words := strings.ReplaceAll(strings.ToLower(string(r.State)), "_", " ")
 	switch r.State {
 	case github.Approved:
-		words = s.Green(words)
+		words = p.Green(words)
 	case github.ChangesRequested, review.Declined:
-		words = s.Red(words)
+		words = p.Red(words)
 	}
 	if r.FilesReviewed < r.FilesChanged {
-		words += s.Yellow(fmt.Sprintf(", covering only %d of %d files", r.FilesReviewed, r.FilesChanged))
+		words += p.Yellow(fmt.Sprintf(", covering only %d of %d files", r.FilesReviewed, r.FilesChanged))
 	}
 	return words
 }
 
-func checkCounts(s *ui.IO, checks []review.Check) string {
-	counts := map[review.CheckState]int{}
-	for _, check := range checks {
-		counts[check.State]++
-	}
-	var parts []string
-	add := func(state review.CheckState, paint func(string) string) {
-		if counts[state] > 0 {
-			parts = append(parts, paint(fmt.Sprintf("%d %s", counts[state], state)))
+// posts prints the reviews' bodies and the conversation.
+func (p *digestPrinter) posts(d review.Digest) {
+	var brief []string
+	post := func(title string, w review.Words) {
+		title = p.Bold(title)
+		switch {
+		case p.full && w.Body != "", w.Extent == review.Whole && !w.IsStranger:
+			p.heading(title, p.marks(w), p.Faint(w.URL))
+			p.indented(p.body(w))
+		case w.Extent == review.None:
+		case w.IsStranger:
+			brief = append(brief, title+" "+w.Withheld())
+		case w.Extent == review.Start:
+			brief = append(brief, title+" "+p.Faint(w.URL)+" "+text.Excerpt(w.Gist, excerptWidth))
+		case w.Extent == review.Answered:
+			brief = append(brief, title+" (answered) "+p.Faint(w.URL))
+		default:
+			brief = append(brief, title+" "+p.Faint(w.URL))
 		}
 	}
-	add(review.Failed, s.Red)
-	add(review.Pending, s.Yellow)
-	add(review.Passed, s.Green)
-	add(review.Hidden, s.Yellow)
-	return cmp.Or(strings.Join(parts, ", "), "none reported")
+	for _, r := range d.Earlier {
+		title := fmt.Sprintf("Review of %s by %s", git.Short(r.Commit), r.Speaker())
+		if r.State != github.Commented {
+			title += " (" + p.reviewState(r) + ")"
+		}
+		post(title, r.Words)
+	}
+	for _, r := range d.Reviews {
+		post("Review by "+r.Speaker(), r.Words)
+	}
+	for _, c := range d.Comments {
+		post("Comment by "+c.Speaker(), c.Words)
+	}
+	for _, w := range d.History {
+		post("Earlier, by "+w.Speaker(), w)
+	}
+	if len(brief) > 0 {
+		p.heading("Shortened (see --full):")
+	}
+	for _, line := range brief {
+		p.line("  " + line)
+	}
 }
 
-func speaker(c review.Comment) string {
-	if c.IsMine {
-		return displayName(c.Author) + " (this account)"
+func (p *digestPrinter) body(w review.Words) string {
+	if p.full {
+		return w.Body
 	}
-	return displayName(c.Author)
+	return w.Text
+}
+
+// marks returns what a reader must know before reading a body.
+func (p *digestPrinter) marks(w review.Words) string {
+	switch {
+	case w.IsStranger:
+		return p.Yellow("(no role in this repository)")
+	case w.IsFinding:
+		return p.Yellow("(has no thread; answer with a comment)")
+	}
+	return ""
+}
+
+func (p *digestPrinter) verdict(d review.Digest) {
+	if len(d.Blockers) == 0 {
+		p.heading(p.Green("ready: yes"))
+		return
+	}
+	p.heading(p.Yellow("ready: no"))
+	for _, b := range d.Blockers {
+		p.line("  "+string(b)+":", text.Line(d.Explain(b)))
+	}
 }
 
 func displayName(login string) string { return github.ParseActor(login).String() }
-
-func joinNames(logins []string) string {
-	names := make([]string, len(logins))
-	for i, login := range logins {
-		names[i] = displayName(login)
-	}
-	return strings.Join(names, ", ")
-}
-
-func printIndented(w io.Writer, body string) {
-	var b strings.Builder
-	for line := range strings.SplitSeq(strings.Trim(text.UnixLines(body), "\n"), "\n") {
-		b.WriteString(strings.TrimRight("    "+line, " ") + "\n")
-	}
-	fmt.Fprint(w, b.String())
-}

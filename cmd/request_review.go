@@ -6,6 +6,7 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/review"
 	"gh-safe/verify"
 )
 
@@ -63,9 +64,12 @@ func runRequestReview(ctx context.Context, a *app, opts *requestReviewOptions, a
 
 	wait := a.newWait(session, opts.waitFlags, requested.Name, reviewers)
 	wait.Stale = requested.Stale
-	reviewed, err := wait.Run(ctx)
-	if err == nil && !opts.export.wanted() {
-		printDigest(a.io, reviewed.Digest, reviewed.Arg, reviewed.URLs)
+	result, err := wait.Run(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	if result.Ending != review.Done || opts.export.wanted() {
+		return waitError(wait, result)
+	}
+	return a.showDigest(ctx, digestFlags{}, result.Subject, result.Digest)
 }

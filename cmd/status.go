@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"slices"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
@@ -11,29 +12,33 @@ import (
 
 type statusOptions struct {
 	targetFlags
-	export exporter[review.Digest]
+	digestFlags
 }
 
 func newStatusCmd(a *app) *cobra.Command {
 	var opts statusOptions
 	cmd := &cobra.Command{
 		Use:   "status [<pr>]",
-		Short: "Show where a pull request's review stands",
+		Short: "Show what a pull request still needs",
 		Long: heredoc.Doc(`
-			Show the head, who has reviewed it, pending requests, checks, and every
-			unresolved thread with its handle.
+			Print the digest of a pull request: its head, its reviews, why each failed
+			check failed, and every open finding. A finding may be in a thread, in a
+			review's body or in a comment.
 
-			Findings that stand only in a review's body are shown too. Of Copilot's body,
-			only what is known to be boilerplate is left out, so a new format is shown
-			whole.`) + pullHelp,
+			The digest ends with "ready: yes", or with the blockers and the next command.
+			The exit code is 0 either way.
+
+			It leaves out the bots' known boilerplate and text that GitHub's page hides.
+			In a public repository, it only links to what strangers wrote. --full and
+			--json leave nothing out, so treat their output as untrusted.`) + pullHelp,
 		Example: examples(`
 			$ gh safe status
-			$ gh safe status 7 --json threads --jq '.threads[].handle'`),
+			$ gh safe status 7 --json blockers --jq '.blockers[]'`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return runStatus(cmd.Context(), a, &opts, args) },
 	}
-	opts.addFlags(cmd)
-	opts.export.addFlags(cmd)
+	opts.targetFlags.addFlags(cmd)
+	opts.digestFlags.addFlags(cmd)
 	return cmd
 }
 
@@ -42,14 +47,41 @@ func runStatus(ctx context.Context, a *app, opts *statusOptions, args []string) 
 	if err != nil {
 		return err
 	}
-	found, err := s.Find(ctx, opts.target(args), review.Everything)
+	subject, err := s.Subject(ctx, opts.target(args))
 	if err != nil {
 		return err
 	}
-	digest := review.Summarize(found.Pull, review.Head(ctx, s.Checkout, found.Pull))
-	if opts.export.wanted() {
-		return opts.export.printOne(a.io, digest)
+	digest := review.Settle(ctx, &subject, s.Checkout)
+	return a.showDigest(ctx, opts.digestFlags, subject, digest)
+}
+
+// digestFlags say how a digest is shown.
+type digestFlags struct {
+	full   bool
+	export exporter[review.Digest]
+}
+
+func (f *digestFlags) addFlags(cmd *cobra.Command) {
+	addFullFlag(cmd, &f.full)
+	f.export.addFlags(cmd)
+}
+
+func addFullFlag(cmd *cobra.Command, full *bool) {
+	cmd.Flags().BoolVar(full, "full", false, "Print every body as GitHub sent it, also hidden text and what strangers wrote")
+}
+
+// showDigest reads the logs of failed checks if they will be shown, and prints the digest.
+func (a *app) showDigest(ctx context.Context, f digestFlags, subject review.Subject, d review.Digest) error {
+	a.io.Progress("")
+	if !f.export.wanted() || slices.Contains(f.export.fields, "checks") {
+		d.ReadLogs(ctx, subject)
 	}
-	printDigest(a.io, digest, found.Arg, nil)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if f.export.wanted() {
+		return f.export.printOne(a.io, d)
+	}
+	printDigest(a.io, d, subject.Arg, f.full)
 	return nil
 }

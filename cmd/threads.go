@@ -31,7 +31,11 @@ func newThreadsCmd(a *app) *cobra.Command {
 
 			Each has a handle, which --thread takes. A handle never changes, and means
 			nothing in any other pull request. Through a pipe, the columns are separated
-			by tabs: handle, location, state, author, first comment.`) + pullHelp,
+			by tabs: handle, location, state, author, first comment.
+
+			The comment is shown as in the digest of "gh safe status": without a bot's
+			boilerplate or hidden text, and only as a link if a stranger wrote it. --json
+			has every comment as GitHub sent it.`) + pullHelp,
 		Example: examples(`
 			$ gh safe threads
 			$ gh safe threads 7 --author @copilot --state all
@@ -57,7 +61,7 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 	}
 	threads := make([]review.Thread, len(matches))
 	for i, t := range matches {
-		threads[i] = review.ShowThread(t)
+		threads[i] = review.ShowThread(found.Pull, t)
 	}
 	if opts.export.wanted() {
 		return opts.export.printAll(a.io, threads)
@@ -74,7 +78,11 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 		table.AddField(text.Line(t.Location), tableprinter.WithTruncate(func(width int, s string) string { return text.Tail(s, width) }))
 		table.AddField(threadState(t))
 		table.AddField(displayName(t.Author))
-		table.AddField(text.Line(t.Body))
+		if first := t.First(); first.IsStranger {
+			table.AddField(first.Withheld())
+		} else {
+			table.AddField(text.Line(first.Gist))
+		}
 		table.EndRow()
 	}
 	return table.Render()

@@ -25,6 +25,7 @@ const (
 	Auth        Code = 4 // not logged in, or bad credentials
 	Unconfirmed Code = 5 // a write was sent and the job is not wholly confirmed
 	Declined    Code = 6 // the reviewer declined
+	CheckFailed Code = 7 // wait --checks saw a check fail
 	TimedOut    Code = 8 // wait ran out of time
 
 	// Interrupted is the shell's code for Ctrl-C. A job that it leaves half

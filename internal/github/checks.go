@@ -25,7 +25,8 @@ type Check struct {
 	Workflow    string // empty outside Actions
 	State       string // GitHub's word, such as SUCCESS, FAILURE or IN_PROGRESS
 	URL         string
-	Summary     string // what the check says about its own result, in Markdown
+	StartedAt   time.Time // zero for a commit status, and before a run starts
+	Summary     string    // what the check says about its own result, in Markdown
 	Annotations []Annotation
 
 	// MoreAnnotations counts those that were not read.
@@ -168,6 +169,7 @@ func (n checkNode) check() Check {
 	check := Check{
 		Name: n.Name + n.Context, Workflow: n.CheckSuite.WorkflowRun.Workflow.Name,
 		State: cmp.Or(n.Conclusion, n.Status, n.State), URL: n.DetailsURL + n.TargetURL,
+		StartedAt:       n.StartedAt,
 		Summary:         fmt.Sprintf("%s\n\n%s", n.Title+n.Description, n.Summary),
 		MoreAnnotations: n.Annotations.TotalCount - len(n.Annotations.Nodes),
 	}

@@ -14,6 +14,7 @@ type Pull struct {
 	*Issue
 	Title      string
 	Author     Actor
+	Viewer     Actor  // this account
 	Body       string // the description, with [Parts.Checks]
 	CreatedAt  time.Time
 	State      PullState
@@ -162,7 +163,7 @@ func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts P
 func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode, parts Parts) (*Pull, error) {
 	p := &Pull{
 		Title: n.Title, State: n.State, IsDraft: n.IsDraft, BaseBranch: n.BaseRefName, Pulse: n.Pulse,
-		Author: n.Author.actor(), Body: n.Body, CreatedAt: n.CreatedAt, Mergeability: n.Mergeability,
+		Viewer: c.viewer, Author: n.Author.actor(), Body: n.Body, CreatedAt: n.CreatedAt, Mergeability: n.Mergeability,
 		ThumbsUp:         thumbsUp(append(n.ReactedTo.Nodes, reactedNode{n.URL, n.Reactions})),
 		Checks:           Checks{Hidden: c.refusedChecks},
 		Head:             Head{Repo: c.repo(n.HeadRepository.NameWithOwner), Branch: n.HeadRefName, OID: n.HeadRefOID, Tip: n.HeadRef.Target.OID},

@@ -177,9 +177,13 @@ func (t *Thread) Reply(body string) Mutation {
 		Body     string `json:"body"`
 	}{t.id, body}, func(payload struct {
 		Comment struct{ ID, URL, State string }
-	}) Result { reply := payload.Comment; if reply.State == "PENDING" {
-		return Result{URL: reply.URL, Err: ErrInDraft}
-	}; return Result{URL: reply.URL, Published: reply.State == "SUBMITTED", Undo: undo("deletePullRequestReviewComment", reply.ID)} })
+	}) Result {
+		reply := payload.Comment
+		if reply.State == "PENDING" {
+			return Result{URL: reply.URL, Err: ErrInDraft}
+		}
+		return Result{URL: reply.URL, Published: reply.State == "SUBMITTED", Undo: undo("deletePullRequestReviewComment", reply.ID)}
+	})
 }
 
 // A Reason says why one of Copilot's threads is resolved.

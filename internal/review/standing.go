@@ -2,68 +2,116 @@ package review
 
 import (
 	"slices"
-	"strings"
-	"time"
 
 	"gh-safe/internal/github"
+	"gh-safe/internal/review/bot"
+	"gh-safe/internal/text"
 )
 
-// A Standing is where one reviewer is with one head.
+// A Standing is where one reviewer is with the head.
 type Standing struct {
-	Review    *github.Review // the latest that covers the head
-	Decline   *Decline       // unless the reviewer has been asked since
-	Requested bool           // GitHub lists the request as pending
-	Asked     bool           // pending, or asked since the reviewer last spoke
+	Review    *Answer // the latest that covers the head
+	Decline   *Answer // unless the reviewer has been asked since
+	Requested bool    // a request is pending, on GitHub's list or as a comment
+	Asked     bool    // requested, at work, or asked since the reviewer last spoke
+	AskedURL  string  // the comment that asked, while that request is pending
 }
 
-// IsReal reports whether r says anything. Each reply makes an empty review.
-func IsReal(r github.Review) bool {
-	return r.State != github.Commented || r.Opened > 0 || strings.TrimSpace(r.Body) != ""
+// An Answer is a review in any form, or a bot saying that it could not review.
+type Answer struct {
+	URL    string
+	Text   string // of a decline, on one line
+	Opened int    // how many threads it started
 }
 
-// isAbout reports whether r is a real review of head, which may be abbreviated.
-func isAbout(r github.Review, head string) bool {
-	return head != "" && strings.HasPrefix(r.Commit, head) && IsReal(r)
-}
+var lastingCause = text.Pattern(`(?i)quota|budget|billing|premium request|limit|credit|exceeds|maximum|too (large|many)|any files|to use codex|disabled|not enabled`)
 
-// speaksFor counts any other person's review for a team, whose members a
-// token seldom may list.
-func speaksFor(reviewer, author github.Actor, mine bool) bool {
-	return author.Is(reviewer) || reviewer.IsTeam() && !author.Bot && !mine
-}
+// Lasts reports whether a decline has a cause that asking again does not remove.
+func (a *Answer) Lasts() bool { return lastingCause().MatchString(a.Text) }
 
-// StandingOf returns where reviewer stands with head.
-func StandingOf(p *github.Pull, head string, reviewer github.Actor) Standing {
-	s := Standing{Requested: slices.ContainsFunc(p.Requested, reviewer.Is)}
-	var spoke time.Time
-	for _, r := range p.Reviews {
-		if !speaksFor(reviewer, r.Author, r.Mine) || !IsReal(r) {
-			continue
-		}
-		spoke = r.SubmittedAt
-		if !isAbout(r, head) || r.State == github.Dismissed {
-			continue
-		}
-		if s.Decline = declineIn(r); s.Decline == nil {
-			s.Review = &r
-		}
+// speaksFor counts any other person's review for a team, whose members a token
+// seldom may list.
+func (e event) speaksFor(reviewer github.Actor) bool {
+	if reviewer.IsTeam() {
+		return e.review != nil && !e.reviewer.Bot && !e.review.Mine && !e.review.words.IsStranger
 	}
-	// Copilot sometimes declines in the conversation, which names no commit.
-	for _, c := range p.Comments {
-		if c.Author.Is(reviewer) && c.Author.Bot && !c.CreatedAt.Before(spoke) && !c.CreatedAt.Before(p.Head.CommittedAt) {
-			if decline := readDecline(c.Body, c.URL); decline != nil {
-				s.Decline, spoke = decline, c.CreatedAt
+	// A person can have the same login as a bot.
+	return e.reviewer.Is(reviewer) && (e.reviewer.Bot || !reviewer.Bot)
+}
+
+// Standing returns where reviewer stands with the head. The answers in stale,
+// which is from [Record.SaidBy], do not count.
+func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
+	var s Standing
+	var last event // the reviewer's latest answer
+	var atWork, wasAsked bool
+	for _, e := range r.events {
+		if !e.speaksFor(reviewer) || e.kind != asked && slices.Contains(stale, e.key()) {
+			continue
+		}
+		if e.kind == reviewed || e.kind == declined {
+			last = e
+		}
+		switch {
+		case !e.onHead:
+		case e.kind == asked:
+			s.AskedURL, s.Decline, wasAsked = e.url, nil, true
+		case e.kind == working:
+			atWork, s.Decline = true, nil
+		case e.kind == reviewed:
+			s.Review, s.AskedURL, atWork = &Answer{URL: e.url}, "", false
+			if e.review != nil {
+				s.Review.Opened = e.review.Opened
+			}
+		case e.kind == declined || !wasAsked:
+			s.Decline, s.AskedURL, atWork = &Answer{URL: e.url, Text: text.Excerpt(e.text, 300)}, "", false
+			if e.kind == idle {
+				s.Decline.Text = "it reviews this pull request only when it is asked"
 			}
 		}
 	}
-	s.Asked = s.Requested || slices.ContainsFunc(p.RequestEvents, func(e github.Request) bool {
-		return e.Reviewer.Is(reviewer) && e.At.After(spoke)
-	})
-	if reviewer.IsTeam() && s.Requested {
+	listed := slices.ContainsFunc(r.pull.Requested, reviewer.Is)
+	if reviewer.IsTeam() && listed {
 		s.Review = nil // a member's review would have settled the request
 	}
+	s.Requested = listed || s.Review == nil && (s.AskedURL != "" || atWork)
+	s.Asked = s.Requested || s.AskedURL != "" || slices.ContainsFunc(r.pull.RequestEvents, func(e github.Request) bool {
+		return e.Reviewer.Is(reviewer) && e.At.After(last.at)
+	})
 	if s.Asked || s.Review != nil {
 		s.Decline = nil
 	}
 	return s
+}
+
+// SaidBy names all that reviewer has answered so far, for [Wait.Stale].
+func (r *Record) SaidBy(reviewer github.Actor) []string {
+	var keys []string
+	for _, e := range r.events {
+		if e.speaksFor(reviewer) {
+			keys = append(keys, e.key())
+		}
+	}
+	return keys
+}
+
+// requested returns everybody whose review is awaited.
+func (r *Record) requested() []github.Actor {
+	actors := slices.Clone(r.pull.Requested)
+	for _, b := range bot.Known() {
+		if !slices.ContainsFunc(actors, b.Actor().Is) && r.Standing(b.Actor()).Requested {
+			actors = append(actors, b.Actor())
+		}
+	}
+	return actors
+}
+
+// StandingOf is [Record.Standing] for a caller that knows only the head.
+func StandingOf(p *github.Pull, head string, reviewer github.Actor) Standing {
+	return NewRecord(p, Position{Head: head, PushedAt: p.Head.CommittedAt}).Standing(reviewer)
+}
+
+// SaidBy is [Record.SaidBy] for a caller that has no record.
+func SaidBy(p *github.Pull, reviewer github.Actor) []string {
+	return NewRecord(p, Position{}).SaidBy(reviewer)
 }

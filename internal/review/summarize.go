@@ -1,135 +1,207 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"gh-safe/internal/github"
+	"gh-safe/internal/review/bot"
 	"gh-safe/internal/text"
 )
 
-// Summarize returns the digest of a pull request captured with [Everything].
-func Summarize(p *github.Pull, head string) Digest {
-	if strings.HasPrefix(p.Head.OID, head) {
-		head = p.Head.OID
-	}
-	since := lastRound(p, head)
+// Summarize returns the digest of a pull request that was captured with
+// [Everything]. It sends no request, so failed checks lack their logs: see [Read].
+func Summarize(p *github.Pull, at Position) Digest { return NewRecord(p, at).Digest() }
+
+// Digest returns the digest, without the logs of failed checks.
+func (r *Record) Digest() Digest {
+	p := r.pull
 	d := Digest{
-		Repository: p.Repo.FullName(), Number: p.Number, Title: p.Title, URL: p.URL, State: p.State, IsDraft: p.IsDraft, Head: head,
-		Reviews: []Summary{}, Earlier: earlier(p.Reviews, head, since), Requested: []string{}, Checks: []Check{}, Threads: []Thread{}, Comments: []Comment{},
+		Repository: p.Repo.FullName(), Number: p.Number, Title: text.WithoutInvisible(p.Title), URL: p.URL, State: p.State, IsDraft: p.IsDraft,
+		Base: p.BaseBranch, Head: r.at.Head, Unpushed: r.at.Unpushed, HasDraftReview: p.HasPendingReview, Checks: r.checks(),
+		Reviews: []Summary{}, Earlier: []Summary{}, Requested: []string{}, Threads: []ThreadWithCode{}, Comments: []Comment{}, History: []Words{},
 	}
-	for _, r := range p.Reviews {
-		if isAbout(r, head) {
-			d.Reviews = append(d.Reviews, summarize(r))
+	for _, reviewer := range r.requested() {
+		d.Requested = append(d.Requested, cmp.Or(reviewer.Login, "a team that this token cannot see"))
+		if reviewer.Login == "" || reviewer != p.Viewer {
+			d.Pending = append(d.Pending, reviewer)
 		}
 	}
-	for _, reviewer := range p.Requested {
-		if reviewer.Login == "" {
-			reviewer.Login = "a team that this token cannot see"
-		}
-		d.Requested = append(d.Requested, reviewer.Login)
-	}
-	if strings.HasPrefix(p.Checks.Commit, head) {
-		for _, check := range p.Checks.Runs {
-			// A run that gave way to another of the same name stays on the list.
-			superseded := check.State == "CANCELLED" && slices.ContainsFunc(p.Checks.Runs, func(other github.Check) bool {
-				return other.Name == check.Name && other.State != check.State
-			})
-			if !superseded {
-				d.Checks = append(d.Checks, Check{check.Name, checkState(check.State), check.URL})
-			}
-		}
-	}
+	round := r.round()
+	r.listReviews(&d, round)
+	r.listOtherAnswers(&d)
+	r.listComments(&d, round)
 	for _, t := range p.Threads {
-		if !t.IsResolved || isContested(t, since) {
-			d.Threads = append(d.Threads, ShowThread(t))
+		if !t.IsResolved || isContested(p, t, round.since) {
+			d.Threads = append(d.Threads, ThreadWithCode{ShowThread(p, t), codeOf(t), t.OnOldSide})
 		}
 	}
-	for _, c := range p.Comments {
-		// Other bots post coverage tables and previews on every push.
-		isReviewer := !c.Author.Bot || c.Author.Is(github.Copilot) ||
-			slices.ContainsFunc(p.Reviews, func(r github.Review) bool { return r.Author.Is(c.Author) })
-		if isReviewer && !c.CreatedAt.Before(since) && (!c.Mine || !c.CreatedAt.Before(p.Head.CommittedAt)) {
-			d.Comments = append(d.Comments, showComment(c))
-		}
-	}
+	r.judge(&d)
 	return d
 }
 
-// lastRound returns when the commit before head was first reviewed, or zero if
-// none was. What people said from then on, while the fixes were being made, has
-// been in no digest yet.
-func lastRound(p *github.Pull, head string) time.Time {
-	var round github.Review
-	for _, r := range p.Reviews {
-		if IsReal(r) && !isAbout(r, head) && r.Commit != round.Commit {
-			round = r
+// A round says which posts are still of interest.
+type round struct {
+	// since is when the commit before the head was first reviewed, or zero if
+	// none was. What was said from then on, while the fixes were being made, may
+	// have been in no digest yet.
+	since time.Time
+
+	// answer is the index of this account's last comment in the conversation, or -1.
+	answer     int
+	answeredAt time.Time
+}
+
+func (r *Record) round() round {
+	result := round{answer: -1}
+	var commit string
+	for _, e := range r.events {
+		if e.kind != reviewed || e.onHead || e.review != nil && (e.review.Commit == commit || e.review.words.IsStranger) {
+			continue
+		}
+		if result.since = e.at; e.review != nil {
+			commit = e.review.Commit
 		}
 	}
-	if round.SubmittedAt.After(p.Head.CommittedAt) {
-		return p.Head.CommittedAt
+	if result.since.After(r.pull.Head.CommittedAt) {
+		result.since = r.pull.Head.CommittedAt
 	}
-	return round.SubmittedAt
+	for i, c := range r.comments {
+		// Asking for the next review does not answer the last one.
+		if c.Mine && !(c.isCommand && !strings.Contains(strings.TrimSpace(c.Body), "\n")) {
+			result.answer, result.answeredAt = i, c.CreatedAt
+		}
+	}
+	return result
+}
+
+// extent decides how much of a post the digest shows.
+func extent(w Words, byBot, recent, answered bool) Extent {
+	switch {
+	case w.IsFinding:
+		return Whole
+	case !recent && (answered || w.IsStranger || w.Text == ""):
+		return None
+	case !recent:
+		return Start
+	case w.IsStranger || w.Text == "" && w.Trimmed:
+		return Link
+	case w.Text == "":
+		return None
+	case byBot && answered:
+		return Answered
+	}
+	return Whole
+}
+
+func (r *Record) listReviews(d *Digest, round round) {
+	standing := r.standingVerdicts()
+	for _, review := range r.reviews {
+		s := Summary{Words: review.words, State: review.State, Commit: review.Commit}
+		b, onHead := bot.Of(review.Author), r.isHead(review.Commit)
+		answered := round.answer >= 0 && !round.answeredAt.Before(review.SubmittedAt)
+		if b != nil && !review.Mine {
+			s.FilesReviewed, s.FilesChanged, _ = bot.Coverage(review.Body)
+			// An unknown bot's body most likely sums up its threads, if it has any.
+			sumsUp := !b.IsKnown() && (review.Opened > 0 || review.State == github.Approved)
+			s.IsFinding = review.reading.HasFinding && !sumsUp && !answered && review.State != github.Dismissed
+		}
+		if review.reading.Declines {
+			s.State = Declined
+		}
+		s.Extent = extent(s.Words, b != nil, onHead || !review.SubmittedAt.Before(round.since), answered || review.Mine)
+		switch {
+		case onHead:
+		case review.State == github.ChangesRequested && standing[review.Author] == review.URL:
+			s.Extent = Whole
+		case b.IsKnown() && !s.IsFinding && s.Extent != None:
+			// The next review replaces a summary. Its link stays for one more round.
+			if s.Extent = Link; review.SubmittedAt.Before(round.since) || answered {
+				s.Extent = None
+			}
+		case b != nil && answered:
+			s.Extent = None
+		}
+		switch {
+		case onHead:
+			d.Reviews = append(d.Reviews, s)
+		case s.Extent != None:
+			d.Earlier = append(d.Earlier, s)
+		case s.Body != "":
+			d.History = append(d.History, s.Words)
+		}
+	}
+}
+
+// standingVerdicts maps each reviewer to the URL of their latest review that
+// approves, asks for changes, or was dismissed. A mere comment changes no verdict.
+func (r *Record) standingVerdicts() map[github.Actor]string {
+	latest := map[github.Actor]string{}
+	for _, review := range r.reviews {
+		if review.State != github.Commented && !review.words.IsStranger {
+			latest[review.Author] = review.URL
+		}
+	}
+	return latest
+}
+
+// listOtherAnswers lists the bots that answered for the head without filing a
+// review. Their words, if they have any, are among the comments.
+func (r *Record) listOtherAnswers(d *Digest) {
+	for _, b := range bot.Known() {
+		s := r.Standing(b.Actor())
+		answer, state := s.Review, github.Commented
+		if answer == nil {
+			answer, state = s.Decline, Declined
+		}
+		if answer != nil && !slices.ContainsFunc(d.Reviews, func(listed Summary) bool { return listed.Author == b.Login && listed.State == state }) {
+			d.Reviews = append(d.Reviews, Summary{Words: Words{Author: b.Login, URL: answer.URL, Extent: None}, State: state, Commit: d.Head})
+		}
+	}
+}
+
+func (r *Record) listComments(d *Digest, round round) {
+	for i, c := range r.comments {
+		w, b := c.words, bot.Of(c.Author)
+		byBot := b != nil && !c.Mine
+		answered := i < round.answer && !round.answeredAt.Before(c.changedAt())
+		w.IsFinding = byBot && b.IsKnown() && c.reading.HasFinding && !answered
+		recent := !c.changedAt().Before(round.since)
+		switch w.Extent = extent(w, byBot, recent, answered || c.Mine); {
+		case c.isCommand && len(strings.Fields(c.Body)) <= 3:
+			w.Extent = None // it shows as a request
+		case c.Mine && !recent && r.at.Now.Sub(c.changedAt()) < time.Hour:
+			w.Extent = Start // a person may have written it, and rounds can be short
+		case byBot && b.IsKnown() && !recent && !w.IsFinding:
+			w.Extent = None
+		case byBot && !b.IsKnown() && w.Extent == Whole && len(w.Text) > longestReport && !r.hasReviewed(c.Author):
+			w.Extent = Start
+		}
+		if w.Extent == None {
+			d.History = append(d.History, w)
+		} else {
+			d.Comments = append(d.Comments, Comment{Words: w, CreatedAt: c.CreatedAt})
+		}
+	}
+}
+
+// longestReport is the most that is shown whole from a bot that never reviews.
+// Such bots post coverage tables and previews on every push.
+const longestReport = 3000
+
+func (r *Record) hasReviewed(author github.Actor) bool {
+	return slices.ContainsFunc(r.reviews, func(review reviewEntry) bool { return review.Author == author })
 }
 
 // isContested reports whether a reviewer has lately had the last word in a
 // thread that is already resolved, where nobody would look.
-func isContested(t *github.Thread, since time.Time) bool {
-	if len(t.Comments) < 2 {
-		return false
-	}
-	last := t.Comments[len(t.Comments)-1]
-	return !last.Mine && !last.CreatedAt.Before(since)
-}
-
-func summarize(r github.Review) Summary {
-	s := Summary{Author: loginOf(r.Author), State: r.State, Commit: r.Commit, URL: r.URL, Body: r.Body, Text: strings.TrimSpace(r.Body)}
-	if r.Author.Bot {
-		s.Text = Plain(r.Body)
-		s.FilesReviewed, s.FilesChanged, _ = Coverage(r.Body)
-	}
-	s.Notes = s.Text
-	if r.Author.Is(github.Copilot) {
-		s.Notes = Notes(r.Body)
-	}
-	if declineIn(r) != nil {
-		s.State = Declined
-	}
-	return s
-}
-
-var threadlessFindings = text.Pattern(`(?i)(suppressed[\w ]*|previously missed) \([1-9]|[1-9]\d* previously missed|\(\d+ votes?\)`)
-
-// earlier returns the reviews of older commits that a push does not retire:
-// findings with no thread to resolve, a demand for changes that stands, and
-// what a person wrote in the last round.
-func earlier(reviews []github.Review, head string, since time.Time) []Summary {
-	verdict := map[github.Actor]string{}
-	for _, r := range reviews {
-		if r.State != github.Commented {
-			verdict[r.Author] = r.URL
+func isContested(p *github.Pull, t *github.Thread, since time.Time) bool {
+	for i, c := range slices.Backward(t.Comments) {
+		if !(post{author: c.Author, mine: c.Mine, hasRole: c.HasRole}).isStranger(p) {
+			return i > 0 && !c.Mine && !c.CreatedAt.Before(since)
 		}
 	}
-	summaries := []Summary{}
-	for _, r := range reviews {
-		stands := r.State == github.ChangesRequested && verdict[r.Author] == r.URL
-		lately := !r.Author.Bot && r.State == github.Commented && strings.TrimSpace(r.Body) != "" && !r.SubmittedAt.Before(since)
-		if !isAbout(r, head) && (stands || lately || r.Author.Is(github.Copilot) && threadlessFindings().MatchString(r.Body)) {
-			summaries = append(summaries, summarize(r))
-		}
-	}
-	return summaries
-}
-
-func checkState(state string) CheckState {
-	switch state {
-	case "":
-		return Hidden
-	case "SUCCESS", "NEUTRAL", "SKIPPED":
-		return Passed
-	case "PENDING", "EXPECTED", "QUEUED", "IN_PROGRESS", "WAITING", "REQUESTED":
-		return Pending
-	}
-	return Failed
+	return false
 }

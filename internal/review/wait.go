@@ -1,17 +1,17 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gh-safe/internal/clock"
-	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/internal/review/bot"
 	"gh-safe/internal/text"
 	"gh-safe/origin"
 )
@@ -28,76 +28,101 @@ const (
 	threadLag = 10 * time.Second
 )
 
-// A Subject is the pull request that a [Wait] watches.
-type Subject struct {
-	Client *github.Client
-	Pull   *github.Pull // captured with [Everything]
-	Arg    string       // how to name it in a command
-}
-
-// A Wait waits until each reviewer has reviewed the head.
+// A Wait waits until each reviewer has reviewed the head, and with Checks until
+// the head's checks have finished.
 type Wait struct {
 	Find      func(context.Context) (Subject, error)
 	Checkout  *origin.Checkout
 	Reviewers []github.Actor
+	Checks    bool
 	Head      string // empty follows the pull request
 
-	// Stale lists the reviews and declines that do not count, by URL, because
-	// they were there before the request that is being waited on.
+	// Stale lists the answers that do not count, because they were there before
+	// the request that is being waited on. See [Record.SaidBy].
 	Stale []string
 
 	Timeout, Interval time.Duration
 	Progress, Notice  func(message string)
 
-	subject Subject
-	head    string
-	missing []github.Actor
-	asked   bool  // one of the missing has been asked
-	trouble error // what has kept the polls from succeeding
+	result Result
 }
 
-// Reviewed is the end of a wait.
-type Reviewed struct {
-	Digest Digest
-	URLs   []string // of the reviews that ended it
-	Arg    string
+// An Ending is why a wait ended.
+type Ending int
+
+// The endings of a wait.
+const (
+	TimedOut     Ending = iota
+	Done                // all that was awaited has happened
+	CheckFailed         // one is enough
+	ChecksHidden        // the token may not see how they end
+	WasDeclined         // by the one reviewer in Missing
+	Unasked             // nobody has asked the missing reviewers
+	Closed              // the pull request was closed or merged first
+	HeadMoved           // the checks of the named commit are no longer shown
+)
+
+// A Result is the end of a wait.
+type Result struct {
+	Ending  Ending
+	Subject Subject // without a Pull if none was ever read
+	Digest  Digest  // without logs
+
+	Missing []github.Actor // the reviewers who have not reviewed the head
+	Asked   bool           // one of them has been asked
+	Decline *Answer
+	Trouble error // what kept the last poll from succeeding
+
+	reviews []*Answer
 }
 
-// Run polls until the head is reviewed, a reviewer declines, or time is up.
-func (w *Wait) Run(parent context.Context) (Reviewed, error) {
-	ctx, cancel := context.WithTimeout(parent, w.Timeout)
-	defer cancel()
+// Awaited says what has not happened yet.
+func (r Result) Awaited() string {
+	head := git.Short(r.Digest.Head)
+	if len(r.Missing) > 0 {
+		return fmt.Sprintf("%s to review %s", names(r.Missing), head)
+	}
+	if n := r.Digest.CountChecks(Pending); n > 0 {
+		return fmt.Sprintf("%s on %s", text.Count(n, "check"), head)
+	}
+	return "the checks to start on " + head
+}
+
+// Run polls until the wait has an ending. It returns an error only if it is
+// interrupted, or if it cannot read the pull request and waiting will not help.
+func (w *Wait) Run(parent context.Context) (Result, error) {
 	began := time.Now()
-	giveUp := began.Add(unaskedFor)
-	for {
+	deadline, giveUp := began.Add(w.Timeout), began.Add(unaskedFor)
+	// Even the shortest wait gets to look once.
+	const firstLook = 10 * time.Second
+	for limit := max(w.Timeout, firstLook); ; limit = time.Until(deadline) {
+		ctx, cancel := context.WithTimeout(parent, limit)
+		err := w.poll(ctx)
+		expired := ctx.Err() != nil
+		cancel()
 		pause := w.Interval
-		switch err := w.poll(ctx); {
+		switch {
 		case err == nil:
-			w.trouble = nil
-			reviews, err := w.judge(parent)
-			switch {
-			case err != nil:
-				return Reviewed{}, err
-			case len(w.missing) == 0:
-				return w.finish(parent, reviews), nil
-			case w.asked:
+			w.result.Trouble = nil
+			if w.judge(parent) {
+				w.finish(parent)
+				return w.result, parent.Err()
+			}
+			if w.result.Asked || len(w.result.Missing) == 0 {
 				giveUp = time.Now().Add(droppedFor)
-			case !time.Now().Before(giveUp):
-				return Reviewed{}, w.timedOut("nobody has asked %s to review %s", w.awaited(), git.Short(w.head))
+			} else if !time.Now().Before(giveUp) {
+				w.result.Ending = Unasked
+				return w.result, nil
 			}
-			w.Progress(fmt.Sprintf("waiting for %s to review %s (%s of %s)", w.awaited(), git.Short(w.head), time.Since(began).Round(time.Second), w.Timeout))
-		case ctx.Err() == nil:
+			w.Progress(fmt.Sprintf("waiting for %s (%s of %s)", w.result.Awaited(), time.Since(began).Round(time.Second), w.Timeout))
+		case !expired:
 			if pause, err = w.endure(err); err != nil {
-				return Reviewed{}, err
+				return w.result, err
 			}
 		}
-		if clock.Sleep(ctx, pause) == nil {
-			continue
+		if clock.Sleep(parent, min(pause, time.Until(deadline))) != nil || !time.Now().Before(deadline) {
+			return w.result, parent.Err()
 		}
-		if w.subject.Pull == nil {
-			return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("could not read the pull request in %s", w.Timeout))
-		}
-		return Reviewed{}, cmp.Or(parent.Err(), w.timedOut("%s has not reviewed %s after %s", w.awaited(), git.Short(w.head), w.Timeout))
 	}
 }
 
@@ -110,119 +135,101 @@ func (w *Wait) endure(err error) (time.Duration, error) {
 	} else if _, outage := errors.AsType[*github.Outage](err); !outage {
 		return 0, err
 	}
-	if w.trouble == nil {
+	if w.result.Trouble == nil {
 		w.Notice(err.Error() + "; still waiting")
 	}
-	w.trouble = err
+	w.result.Trouble = err
 	return pause, nil
 }
 
-// poll reads the whole pull request again only when its pulse has changed.
+// poll reads the pull request again if it may have changed. Its pulse, which is
+// far smaller, tells of pushes, reviews and new comments. It does not tell of
+// checks, or of the edits and reactions that some bots answer with.
 func (w *Wait) poll(ctx context.Context) error {
-	if w.subject.Pull == nil {
+	s := &w.result.Subject
+	if s.Pull == nil {
 		var err error
-		w.subject, err = w.Find(ctx)
+		*s, err = w.Find(ctx)
 		return err
 	}
-	pulse, err := w.subject.Client.Pulse(ctx, w.subject.Pull)
-	if err != nil || pulse == w.subject.Pull.Pulse {
-		return err
+	answersQuietly := func(a github.Actor) bool { return a.Bot && bot.Of(a).Command != "" }
+	if !w.Checks && !slices.ContainsFunc(w.result.Missing, answersQuietly) {
+		if pulse, err := s.Client.Pulse(ctx, s.Pull); err != nil || pulse == s.Pull.Pulse {
+			return err
+		}
 	}
-	return w.reread(ctx)
+	return s.reread(ctx)
 }
 
-func (w *Wait) reread(ctx context.Context) error {
-	fresh, err := w.subject.Client.Pull(ctx, w.subject.Pull.Repo.Repo, w.subject.Pull.Number, Everything)
-	if err == nil {
-		w.subject.Pull = fresh
+// judge brings the result up to date, and reports whether the wait is over.
+func (w *Wait) judge(ctx context.Context) (over bool) {
+	s := w.result.Subject
+	record, moved := w.record(ctx)
+	w.result = Result{Subject: s, Digest: record.Digest()}
+	r := &w.result
+	end := func(ending Ending) bool {
+		r.Ending = ending
+		return true
 	}
-	return err
-}
-
-// judge returns the reviews that cover the head, and notes who is missing.
-func (w *Wait) judge(ctx context.Context) (reviews []github.Review, err error) {
-	p := w.subject.Pull
-	w.head = w.Head
-	if w.head == "" {
-		w.head = Head(ctx, w.Checkout, p)
+	if w.Checks && r.Digest.Has(BlockChecksFailed) {
+		return end(CheckFailed)
 	}
-	fresh := *p
-	fresh.Reviews = slices.DeleteFunc(slices.Clone(p.Reviews), func(r github.Review) bool { return slices.Contains(w.Stale, r.URL) })
-
-	w.missing, w.asked = nil, false
 	for _, reviewer := range w.Reviewers {
-		switch s := StandingOf(&fresh, w.head, reviewer); {
-		case s.Review != nil:
-			reviews = append(reviews, *s.Review)
-		case s.Decline != nil && !slices.Contains(w.Stale, s.Decline.URL):
-			return nil, s.Decline.err(reviewer, w.subject.Arg)
+		switch standing := record.Standing(reviewer, w.Stale...); {
+		case standing.Review != nil:
+			r.reviews = append(r.reviews, standing.Review)
+		case standing.Decline != nil:
+			r.Missing, r.Decline = []github.Actor{reviewer}, standing.Decline
+			return end(WasDeclined)
 		default:
-			w.missing = append(w.missing, reviewer)
-			w.asked = w.asked || s.Asked
+			r.Missing, r.Asked = append(r.Missing, reviewer), r.Asked || standing.Asked
 		}
 	}
-	if len(w.missing) > 0 && !p.IsOpen() {
-		return nil, exit.Failed.Errorf("#%d is %s, and %s has not reviewed its head", p.Number, p.State.Word(), w.awaited()).
-			Hint("see where it stands with: gh safe status %s", w.subject.Arg)
+	checksOpen := w.Checks && r.Digest.Has(BlockChecksPending)
+	switch {
+	case len(r.Missing) > 0 && !s.Pull.IsOpen():
+		return end(Closed)
+	case w.Checks && moved:
+		return end(HeadMoved)
+	case len(r.Missing) > 0:
+		return false
+	case !checksOpen:
+		return end(Done)
+	case r.Digest.CountChecks(Hidden) > 0 && r.Digest.CountChecks(Pending) == 0:
+		return end(ChecksHidden)
 	}
-	return reviews, nil
+	return false
 }
 
-// finish gives the reviews' threads a moment to show up, lest a review with
-// findings read as a clean one.
-func (w *Wait) finish(ctx context.Context, reviews []github.Review) Reviewed {
-	lacksThreads := func(r github.Review) bool {
-		for _, t := range w.subject.Pull.Threads {
-			if t.First().ReviewURL == r.URL {
-				r.Opened--
-			}
-		}
-		return r.Opened > 0
+// record also reports whether the commit that is waited on is not the head.
+func (w *Wait) record(ctx context.Context) (record *Record, moved bool) {
+	s := w.result.Subject
+	at := Locate(ctx, w.Checkout, s.Pull, s.Client.Now())
+	if moved = !strings.HasPrefix(at.Head, w.Head); moved {
+		// When that commit was pushed is not known, so only answers that name it count.
+		at = Position{Head: w.Head, PushedAt: at.Now.Add(time.Hour), Now: at.Now}
+	}
+	return NewRecord(s.Pull, at), moved
+}
+
+// finish gives the reviews' threads a moment to show up. Otherwise a review
+// with findings could read as a clean one.
+func (w *Wait) finish(ctx context.Context) {
+	lacksThreads := func(review *Answer) bool {
+		return count(w.result.Subject.Pull.Threads, func(t *github.Thread) bool { return t.First().ReviewURL == review.URL }) < review.Opened
 	}
 	ctx, cancel := context.WithTimeout(ctx, threadLag)
 	defer cancel()
-	for slices.ContainsFunc(reviews, lacksThreads) {
-		if clock.Sleep(ctx, time.Second) != nil || w.reread(ctx) != nil {
-			w.Notice("GitHub does not show all of the review's threads yet; see them with: gh safe status " + w.subject.Arg)
+	s := &w.result.Subject
+	for w.result.Ending == Done && slices.ContainsFunc(w.result.reviews, lacksThreads) {
+		if clock.Sleep(ctx, time.Second) != nil || s.reread(ctx) != nil {
+			w.Notice("GitHub does not show all of the review's threads yet")
 			break
 		}
+		record, _ := w.record(ctx)
+		w.result.Digest = record.Digest()
 	}
-	result := Reviewed{Digest: Summarize(w.subject.Pull, w.head), Arg: w.subject.Arg}
-	for _, r := range reviews {
-		result.URLs = append(result.URLs, r.URL)
+	if w.result.Ending == Done && len(w.result.Digest.Blockers) == 0 && s.Pull.Mergeable == "UNKNOWN" {
+		w.result.Digest = Settle(ctx, s, w.Checkout)
 	}
-	return result
-}
-
-func (w *Wait) timedOut(format string, args ...any) error {
-	err := exit.TimedOut.Errorf(format, args...)
-	if w.trouble != nil {
-		err.List("the last poll failed: " + w.trouble.Error())
-	}
-	switch {
-	case w.subject.Pull == nil:
-		return err.Hint("run the command again")
-	case w.asked:
-		return err.Hint("the request stands; to go on waiting: gh safe wait %s --reviewer %s", w.subject.Arg, text.Quote(w.awaited()))
-	}
-	return err.Hint("ask with: gh safe request-review %s --reviewer %s --wait", w.subject.Arg, text.Quote(w.awaited()))
-}
-
-// awaited names the missing reviewers as --reviewer takes them.
-func (w *Wait) awaited() string { return github.JoinActors(w.missing) }
-
-// SaidBy returns the URLs of all that reviewer has said, for [Wait.Stale].
-func SaidBy(p *github.Pull, reviewer github.Actor) []string {
-	var urls []string
-	for _, r := range p.Reviews {
-		if speaksFor(reviewer, r.Author, r.Mine) {
-			urls = append(urls, r.URL)
-		}
-	}
-	for _, c := range p.Comments {
-		if c.Author.Is(reviewer) {
-			urls = append(urls, c.URL)
-		}
-	}
-	return urls
 }

@@ -8,7 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/internal/testing/fakehub"
@@ -17,7 +16,7 @@ import (
 )
 
 // waiting runs a default wait for Copilot on a fake clock.
-func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*testing.T, *fakehub.Hub, Reviewed, error, time.Duration)) {
+func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*testing.T, *fakehub.Hub, Result, error, time.Duration)) {
 	t.Setenv("GH_TOKEN", fakehub.Token)
 	t.Setenv("GH_CONFIG_DIR", t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
@@ -50,7 +49,7 @@ func reviewLater(pull *fakehub.Pull, after time.Duration) {
 
 func TestWaitPollsWithTheSmallQuery(t *testing.T) {
 	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) { reviewLater(pull, 10*time.Minute-time.Second) },
-		func(t *testing.T, hub *fakehub.Hub, reviewed Reviewed, err error, took time.Duration) {
+		func(t *testing.T, hub *fakehub.Hub, reviewed Result, err error, took time.Duration) {
 			large := slices.DeleteFunc(hub.Requests(), func(r fakehub.Request) bool { return strings.Contains(r.Query, "query Pulse") })
 			if err != nil || took != 10*time.Minute || len(large) != 2 || reviewed.Digest.Reviews[0].Body != "Overview" {
 				t.Errorf("%v after %s and %d large queries", err, took, len(large))
@@ -68,8 +67,8 @@ func TestWaitSurvivesOutagesAndRateLimits(t *testing.T) {
 		waiting(t, func(hub *fakehub.Hub, pull *fakehub.Pull) {
 			hub.Inject(fault)
 			reviewLater(pull, time.Minute)
-		}, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, _ time.Duration) {
-			if err != nil {
+		}, func(t *testing.T, _ *fakehub.Hub, r Result, err error, _ time.Duration) {
+			if err != nil || r.Ending != Done {
 				t.Errorf("%s: %v", fault.Kind, err)
 			}
 		})
@@ -87,8 +86,8 @@ func TestWaitGivesUp(t *testing.T) {
 		},
 		30 * time.Minute: func(_ *fakehub.Hub, pull *fakehub.Pull) { pull.AddRequest(fakehub.Copilot) },
 	} {
-		waiting(t, scene, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, took time.Duration) {
-			if exit.CodeOf(err) != exit.TimedOut || took != want {
+		waiting(t, scene, func(t *testing.T, _ *fakehub.Hub, r Result, err error, took time.Duration) {
+			if err != nil || r.Ending != TimedOut && r.Ending != Unasked || took != want {
 				t.Errorf("%v after %s, want %s", err, took, want)
 			}
 		})
@@ -103,7 +102,7 @@ func TestAReviewIsFoundUnderABatchOfReplies(t *testing.T) {
 			thread.AddReply("Fixed.", fakehub.By(fakehub.Maintainer))
 			pull.AddCheck(fakehub.Check{Name: strings.Repeat("x", i+1), State: "SUCCESS"})
 		}
-	}, func(t *testing.T, _ *fakehub.Hub, reviewed Reviewed, err error, _ time.Duration) {
+	}, func(t *testing.T, _ *fakehub.Hub, reviewed Result, err error, _ time.Duration) {
 		if d := reviewed.Digest; err != nil || len(d.Reviews) != 1 || len(d.Checks) != 250 {
 			t.Errorf("%d reviews and %d checks: %v", len(d.Reviews), len(d.Checks), err)
 		}
@@ -119,8 +118,8 @@ func TestWhatWasSaidDuringTheFixesIsInTheNextDigest(t *testing.T) {
 			pull.HeadRepo.Push("feature")
 		}
 		pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot))
-	}, func(t *testing.T, _ *fakehub.Hub, reviewed Reviewed, err error, _ time.Duration) {
-		if said := reviewed.Digest.Comments; err != nil || len(said) != 1 || said[0].Body != "During the fixes" {
+	}, func(t *testing.T, _ *fakehub.Hub, reviewed Result, err error, _ time.Duration) {
+		if said := reviewed.Digest.Comments; err != nil || len(said) != 2 || said[0].Extent != Start || said[1].Extent != Whole {
 			t.Errorf("%v, %v", said, err)
 		}
 	})
@@ -129,8 +128,8 @@ func TestWhatWasSaidDuringTheFixesIsInTheNextDigest(t *testing.T) {
 func TestADeclineInTheConversation(t *testing.T) {
 	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) {
 		pull.AddComment("Copilot was unable to review this pull request.", fakehub.By(fakehub.Copilot))
-	}, func(t *testing.T, _ *fakehub.Hub, _ Reviewed, err error, _ time.Duration) {
-		if exit.CodeOf(err) != exit.Declined {
+	}, func(t *testing.T, _ *fakehub.Hub, r Result, err error, _ time.Duration) {
+		if err != nil || r.Ending != WasDeclined {
 			t.Error(err)
 		}
 	})

@@ -1,0 +1,74 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-safe/internal/github"
+	"gh-safe/internal/review"
+	"gh-safe/internal/review/bot"
+	"gh-safe/internal/text"
+)
+
+// nextStep returns what to do about the first blocker that work can remove.
+// Changes to the code come first, because each push starts a new round.
+func nextStep(d review.Digest, arg string) string {
+	unanswered := slices.ContainsFunc(d.Threads, func(t review.ThreadWithCode) bool { return !t.IsResolved && !t.IsAnswered() })
+	switch {
+	case d.State != github.Open || len(d.Blockers) == 0:
+		return ""
+	case d.Has(review.BlockUnpushed):
+		return "gh safe push " + arg
+	case d.Has(review.BlockConflict), d.Has(review.BlockBehind):
+		return fmt.Sprintf("merge the latest %s into the branch, then: gh safe push %s", text.Line(d.Base), arg)
+	case d.Has(review.BlockChecksFailed):
+		return "fix the failure and commit, then: gh safe push " + arg
+	case unanswered:
+		return fmt.Sprintf(`gh safe batch %s --file FILE, with a line {"thread": "HANDLE", "body": "...", "resolve": true} for each thread`, arg)
+	case d.Has(review.BlockFindings):
+		return fmt.Sprintf("say what you did about the findings that have no thread: gh safe comment %s -F FILE", arg)
+	case d.Has(review.BlockThreads):
+		return fmt.Sprintf("wait for the reviewer, or for each thread that is settled: gh safe resolve %s --thread HANDLE", arg)
+	case d.Has(review.BlockUnreviewed):
+		return nextReview(d, arg)
+	case d.CountChecks(review.Hidden) > 0 && d.CountChecks(review.Pending) == 0:
+		return "a person looks at the checks, or gives this token access to them: " + d.URL + "/checks"
+	case d.Has(review.BlockChecksPending):
+		return fmt.Sprintf("gh safe wait %s --checks", arg)
+	case d.Has(review.BlockDraft):
+		return "once the work is finished: gh pr ready " + d.URL
+	case d.Has(review.BlockChangesRequested):
+		return fmt.Sprintf("once the changes are pushed: gh safe request-review %s --reviewer LOGIN", arg)
+	}
+	return "a person sees what GitHub asks for at " + d.URL
+}
+
+func nextReview(d review.Digest, arg string) string {
+	// A deleted account and a team that the token cannot see have no login.
+	named := func(actors []github.Actor) []github.Actor {
+		return slices.DeleteFunc(slices.Clone(actors), func(a github.Actor) bool { return a.Login == "" })
+	}
+	if pending := named(d.Pending); len(pending) > 0 {
+		return fmt.Sprintf("gh safe wait %s %s", arg, reviewerFlag(pending))
+	}
+	// Asking a bot that has just declined would go round in circles.
+	willing := slices.DeleteFunc(named(d.Previous), func(a github.Actor) bool {
+		return slices.ContainsFunc(d.Reviews, func(r review.Summary) bool { return r.Author == a.Login && r.State == review.Declined })
+	})
+	if len(willing) > 0 {
+		return fmt.Sprintf("gh safe request-review %s %s --wait", arg, reviewerFlag(willing))
+	}
+	return fmt.Sprintf("ask a person: gh safe request-review %s --reviewer LOGIN", arg)
+}
+
+// reviewerFlag returns the --reviewer that names the actors.
+func reviewerFlag(actors []github.Actor) string {
+	names := make([]string, len(actors))
+	for i, a := range actors {
+		if names[i] = github.JoinActors([]github.Actor{a}); bot.Of(a).IsKnown() {
+			names[i] = "@" + bot.Of(a).Name
+		}
+	}
+	return "--reviewer " + text.Quote(strings.Join(names, ","))
+}

@@ -1,0 +1,44 @@
+package bot
+
+import (
+	"slices"
+	"strings"
+
+	"gh-safe/internal/markdown"
+	"gh-safe/internal/text"
+)
+
+// Gemini Code Assist first greets with a summary of the change. Then it files a
+// review, whose body sums up its threads.
+var gemini = Bot{
+	Name: "gemini", Login: "gemini-code-assist", Command: "/gemini review",
+	commands:  text.Pattern(`(?i)^(/gemini|@gemini-code-assist) review\b`),
+	lines:     anyOf(`#+ code review`),
+	folds:     anyOf(`using gemini code assist|changelog|activity`),
+	trim:      withoutGreeting,
+	badge:     anyOf(`(\[(security-)?(critical|high|medium|low)\] ?)+`),
+	sumsUp:    text.Pattern(`(?i)^\s*#+ (code review|summary of changes)`),
+	announces: text.Pattern(`(?i)^\[(security-)?(critical|high|medium|low)\]|comments that could not be inline|summary of findings`),
+	cannot:    text.Pattern(`(?i)^\W*(you have reached your daily quota|gemini (encountered an error|is unable to|is experiencing))`),
+	signals: func(body string, _ Reading) []Signal {
+		if isGreeting(body) {
+			return []Signal{{Kind: Working}}
+		}
+		return nil
+	},
+}
+
+func isGreeting(body string) bool {
+	return strings.Contains(body, "I'm currently reviewing this pull request")
+}
+
+// IsGreeting reports whether a review only says that the real one will follow.
+func (b *Bot) IsGreeting(body string) bool { return b == &gemini && isGreeting(body) }
+
+// withoutGreeting leaves out the greeting, all of which recaps the change.
+func withoutGreeting(_ string, lines []markdown.Line) []markdown.Line {
+	if at := slices.IndexFunc(lines, func(l markdown.Line) bool { return !l.Code && isGreeting(l.Text) }); at == 0 || at == 1 {
+		return nil
+	}
+	return lines
+}

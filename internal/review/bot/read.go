@@ -1,0 +1,98 @@
+package bot
+
+import (
+	"slices"
+	"strings"
+
+	"gh-safe/internal/markdown"
+	"gh-safe/internal/text"
+)
+
+// A Reading is a bot's comment or review without its boilerplate.
+type Reading struct {
+	Text       string
+	Gist       string // Text without the lines that only rate it, for a row of a list
+	Trimmed    bool   // some visible text was left out
+	HasFinding bool   // Text is more than a summary or a notice
+	Declines   bool   // the bot says that it could not review
+}
+
+var (
+	// A line of these says nothing, whichever bot wrote it.
+	decoration = text.Pattern(`^(-{3,}|\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\])$`)
+
+	couldNotReview = text.Pattern(`(?i)((n['’]t|not) able to|unable to|could ?n['’o]t|cannot|failed to) review`)
+)
+
+// Read returns what a comment or a review of the bot says.
+func (b *Bot) Read(body string) Reading {
+	all := markdown.Visible(body)
+	all = slices.DeleteFunc(all, func(l markdown.Line) bool {
+		return !l.Code && l.Marker == "" && (l.Text == "" || decoration().MatchString(words(l)))
+	})
+	kept := b.withoutBoilerplate(body, all)
+	r := Reading{Text: markdown.Join(kept), Trimmed: len(kept) < len(slices.DeleteFunc(all, isMarker))}
+	r.Gist = markdown.Join(slices.DeleteFunc(slices.Clone(kept), func(l markdown.Line) bool { return !l.Code && b.badge.matches(words(l)) }))
+	if len(kept) == 0 {
+		return r
+	}
+	announced := slices.ContainsFunc(kept, b.announcesFinding)
+	_, _, statesCoverage := Coverage(body)
+	first := words(kept[0])
+	// A bot that explains why users cannot review something goes on for longer than a notice does.
+	const longestNotice = 1000
+	r.Declines = !announced && !statesCoverage && (b.cannot.matches(first) || couldNotReview().MatchString(first) && len(r.Text) < longestNotice)
+	r.HasFinding = announced || !r.Declines && !b.sumsUp.matches(body)
+	return r
+}
+
+func (b *Bot) withoutBoilerplate(body string, lines []markdown.Line) []markdown.Line {
+	var kept []markdown.Line
+	var sectionEnd string
+	folded := map[*markdown.Fold]bool{nil: false}
+	for _, l := range lines {
+		switch name, starts := strings.CutSuffix(l.Marker, "_start"); {
+		case l.Marker != "" && l.Marker == sectionEnd:
+			sectionEnd = ""
+		case starts && sectionEnd == "" && slices.Contains(b.sections, name) && strings.Contains(body, name+"_end"):
+			sectionEnd = name + "_end"
+		case l.Marker != "":
+		case !l.Code && b.lines.matches(words(l)):
+		case (sectionEnd != "" || b.isBoilerplate(l.Fold, folded)) && !b.isAnnounced(l):
+		default:
+			kept = append(kept, l)
+		}
+	}
+	if b.trim != nil {
+		return b.trim(body, kept)
+	}
+	return kept
+}
+
+// isBoilerplate reports whether a fold or one around it is boilerplate. It
+// remembers its answers in known.
+func (b *Bot) isBoilerplate(fold *markdown.Fold, known map[*markdown.Fold]bool) bool {
+	is, seen := known[fold]
+	if !seen {
+		is = b.folds.matches(fold.Title) || !b.announces.matches(fold.Title) && b.isBoilerplate(fold.Parent, known)
+		known[fold] = is
+	}
+	return is
+}
+
+// isAnnounced rescues a list of findings that has moved into the boilerplate.
+func (b *Bot) isAnnounced(l markdown.Line) bool {
+	return l.Fold != nil && !b.folds.matches(l.Fold.Title) && b.announces.matches(l.Fold.Title)
+}
+
+func (b *Bot) announcesFinding(l markdown.Line) bool { return !l.Code && b.announces.matches(words(l)) }
+
+func isMarker(l markdown.Line) bool { return l.Marker != "" }
+
+// words returns a line without the marks of the quotes around it.
+func words(l markdown.Line) string { return strings.TrimLeft(l.Text, "> \t") }
+
+// anyOf returns a pattern for a whole line or title, in any case.
+func anyOf(alternatives ...string) pattern {
+	return text.Pattern(`(?i)^(?:` + strings.Join(alternatives, "|") + `)$`)
+}
