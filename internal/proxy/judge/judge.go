@@ -48,8 +48,10 @@ type Judge struct {
 	report func(Event)
 	cache  locate.Cache
 
-	// Each write holds a read lock until it has been reported.
-	writing sync.RWMutex
+	mu      sync.Mutex
+	closed  bool
+	pending sync.WaitGroup // the writes that have not been reported yet
+
 	ctx     context.Context // of the writes that have been sent
 	abandon context.CancelFunc
 }
@@ -67,15 +69,15 @@ func (j *Judge) Intercept(req *http.Request, upstream http.RoundTripper) (*http.
 	if w == nil {
 		return upstream.RoundTrip(req)
 	}
-	if !j.writing.TryRLock() {
-		return nil, errors.New("the command has ended")
+	c, err := j.newCase(w, req.Header, upstream)
+	if err != nil {
+		return nil, err
 	}
-	c := j.newCase(w, req.Header, upstream)
 	if refusal := c.decide(req.Context(), unclear); refusal != nil {
 		return refusalResponse(w.Protocol, c.refuse(refusal)), nil
 	}
 	if w.Preliminary {
-		j.writing.RUnlock()
+		j.pending.Done()
 		return upstream.RoundTrip(req)
 	}
 	return c.send(req, upstream)
@@ -84,8 +86,10 @@ func (j *Judge) Intercept(req *http.Request, upstream http.RoundTripper) (*http.
 // CheckPush judges a git push that does not pass through the proxy, such as one
 // over ssh. It returns the text of the refusal, or "" if the push may go ahead.
 func (j *Judge) CheckPush(ctx context.Context, w *request.Write) string {
-	j.writing.RLock()
-	c := j.newCase(w, nil, nil)
+	c, err := j.newCase(w, nil, nil)
+	if err != nil {
+		return RefusalPrefix + err.Error()
+	}
 	if refusal := c.decide(ctx, nil); refusal != nil {
 		return c.refuse(refusal)
 	}
@@ -95,15 +99,18 @@ func (j *Judge) CheckPush(ctx context.Context, w *request.Write) string {
 
 // Close waits until every write has been reported. After patience has passed, it
 // gives up on GitHub's answers, and those writes are reported as unconfirmed.
-// The proxy must already be closed.
 func (j *Judge) Close(patience time.Duration) {
+	j.mu.Lock()
+	j.closed = true
+	j.mu.Unlock()
+
 	defer j.abandon()
 	defer time.AfterFunc(patience, j.abandon).Stop()
-	j.writing.Lock()
+	j.pending.Wait()
 }
 
-// A writeCase is one write on its way through the judge. It must end with
-// exactly one call of finish.
+// A writeCase is one write on its way through the judge. [Judge.Close] waits for
+// it until finish is called.
 type writeCase struct {
 	*Judge
 	write   *request.Write
@@ -112,8 +119,14 @@ type writeCase struct {
 	places  []locate.Place
 }
 
-func (j *Judge) newCase(w *request.Write, header http.Header, upstream http.RoundTripper) *writeCase {
-	return &writeCase{Judge: j, write: w, finder: j.cache.Finder(w, header, upstream), secrets: withCredentials(j.rules.Secrets, header)}
+func (j *Judge) newCase(w *request.Write, header http.Header, upstream http.RoundTripper) (*writeCase, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.closed {
+		return nil, errors.New("the command has ended")
+	}
+	j.pending.Add(1)
+	return &writeCase{Judge: j, write: w, finder: j.cache.Finder(w, header, upstream), secrets: withCredentials(j.rules.Secrets, header)}, nil
 }
 
 // decide returns the refusal, or nil. Unclear is the error from reading the request.
@@ -181,7 +194,7 @@ func (c *writeCase) refuse(refusal error) string {
 
 // finish completes an event, takes the secrets out of it, and reports it.
 func (c *writeCase) finish(event Event) Event {
-	defer c.writing.RUnlock()
+	defer c.pending.Done()
 	safe := func(s string) string { return text.Printable(text.Excerpt(c.secrets.Redact(s), 500)) }
 	event.Action, event.URL, event.Reason = safe(c.write.Action), safe(event.URL), safe(event.Reason)
 	for i, hint := range event.Hints {

@@ -14,8 +14,11 @@ import (
 // withCredentials adds the request's own token, which may be in no variable.
 func withCredentials(known secret.Set, header http.Header) secret.Set {
 	_, token, _ := strings.Cut(header.Get("Authorization"), " ")
-	if _, password, ok := (&http.Request{Header: header}).BasicAuth(); ok {
-		token = password
+	if user, password, ok := (&http.Request{Header: header}).BasicAuth(); ok {
+		// GitHub takes a token in either place, with a short word in the other.
+		if token = password; len(user) > len(password) {
+			token = user
+		}
 	}
 	return slices.Clip(known).With(secret.Secret{Name: "its own GitHub token", Value: strings.TrimSpace(token)})
 }

@@ -40,7 +40,9 @@ func (w *Write) addMutations(calls []call) error {
 		input, _ := c.arguments.get("input")
 		w.Admin = cmp.Or(w.Admin, endpoint.MutationAdmin(c.name, input.field))
 		// A migration is meant to carry the credentials of its source.
-		w.addContent(c.arguments, func(name string) bool { return name == "accessToken" || name == "githubPat" || name == "sourceAccessToken" })
+		w.addContent(c.arguments, func(name string) bool {
+			return name == "accessToken" || name == "githubPat" || name == "sourceAccessToken"
+		})
 	}
 	return nil
 }
