@@ -80,9 +80,12 @@ func (c *Checkout) askFor(grant Grant, refusal *exit.Error, ignored []string) er
 	if strings.HasSuffix(word, WholeOwner) {
 		argument = "'" + word + "'"
 	}
-	return refusal.Hint("only a person can grant it, so an agent must stop and ask").
-		Hint("the person runs this in their own terminal, in the project's directory: gh safe allow %s", argument).
-		Hint("for a script or a workflow, the person sets %s=%s before it starts", GrantVariable, word)
+	refusal.Hint("only a person can grant it, so an agent must stop and ask").
+		Hint("the person runs this in their own terminal, in the project's directory: gh safe allow %s", argument)
+	if c.ignoresEnvironment {
+		return refusal
+	}
+	return refusal.Hint("for a script or a workflow, the person sets %s=%s before it starts", GrantVariable, word)
 }
 
 // MayReach reports whether origin or a grant fits an item whose owner or name is

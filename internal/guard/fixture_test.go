@@ -114,6 +114,8 @@ func buildFixture() error {
 		"init -b trunk trunk",
 		"-C trunk remote add origin " + ours,
 		"-C trunk symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk",
+		"-C trunk commit --allow-empty -m start",
+		"-C trunk worktree add -b side ../side",
 		"init granted",
 		"-C granted remote add origin " + ours,
 		"-C granted config gh-safe.allow friend/lib,team/*,parent/widgets#7",

@@ -195,7 +195,8 @@ func TestProcesses(t *testing.T) {
 		"gh pr comment 7 -b hi":                                        1,
 		"cd src && git push && gh pr create --fill && gh safe push":    1,
 		"for n in 1 2 3; do gh api repos/acme/widgets/$n -f a=b; done": 1,
-		"git push --force-with-lease origin feature":                   2,
+		"git push --force-with-lease origin feature":                   1,
+		"cd ../tree && git push --force":                               2,
 	} {
 		_ = os.Remove(log)
 		call := callIn("plain", command)

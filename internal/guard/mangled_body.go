@@ -9,6 +9,7 @@ import (
 
 	"gh-safe/internal/guard/effect"
 	"gh-safe/internal/guard/shell"
+	"gh-safe/internal/text"
 )
 
 // A body that the shell or gh changes on the way is posted all the same, and
@@ -38,7 +39,7 @@ func checkBody(w effect.Write, t effect.Text) *Denial {
 				"a short text can go in single quotes instead; where you do want a command's output, write $(COMMAND)")
 	case t.Kind != effect.Inline:
 		return nil
-	case hasTypedLineBreak(t.Value):
+	case text.HasTypedLineBreak(t.Value):
 		return deny(`%s of %s has \n for a line break, which would be posted as those two characters`, t.Name, w.Command).
 			hint(`type real line breaks inside the quotes; if the text is about \n itself, put that part in a Markdown code span`)
 	case namesFile(w, t.Value):
@@ -62,40 +63,6 @@ func readFrom(w effect.Write, t effect.Text) string {
 		return "pass the file with " + t.Name + "-file FILE"
 	}
 	return "pass the file with " + t.Name + ` "$(cat FILE)"`
-}
-
-// hasTypedLineBreak reports whether s has \n where its writer meant a new line.
-// A text that has real line breaks, or that only mentions \n, does not.
-func hasTypedLineBreak(s string) bool {
-	if !strings.Contains(s, `\n`) || strings.Contains(strings.TrimSpace(s), "\n") {
-		return false
-	}
-	// A fenced block needs lines of its own, so \n next to a fence is no mention.
-	if strings.Contains(s, "\\n```") || strings.Contains(s, "```\\n") {
-		return true
-	}
-	for word := range strings.FieldsSeq(outside(outside(s, "`"), `"`)) {
-		if !strings.Contains(word, `\n`) || strings.Contains(word, `'\n'`) {
-			continue
-		}
-		rest := strings.ReplaceAll(strings.ReplaceAll(word, `\r\n`, ""), `\n`, "")
-		standsAlone := strings.Trim(rest, ".,;:!?()'/") == ""
-		isPathOrPattern := strings.Contains(strings.ReplaceAll(rest, `\t`, ""), `\`) || strings.Contains(word, `\node_modules`) ||
-			len(word) > 2 && word[1:3] == `:\`
-		if !standsAlone && !isPathOrPattern {
-			return true
-		}
-	}
-	return false
-}
-
-// outside returns s with a letter in place of each part that stands between two quotes.
-func outside(s, quote string) string {
-	parts := strings.Split(s, quote)
-	for i := 1; i < len(parts)-1; i += 2 {
-		parts[i] = "x"
-	}
-	return strings.Join(parts, "")
 }
 
 // namesFile tells @notes.md from a mention such as @copilot or @OWNER/TEAM.

@@ -101,10 +101,7 @@ func (a *Analysis) place(dir string) *place {
 		})
 	})
 	p.branch = sync.OnceValue(func() string {
-		return cmp.Or(askGit(a, func(ctx context.Context) string {
-			branch, _ := git.Runner{Dir: root}.Branch(ctx)
-			return branch
-		}), shell.Unknown)
+		return cmp.Or(strings.TrimPrefix(a.symbolicRef(root, "HEAD"), "refs/heads/"), shell.Unknown)
 	})
 	a.places[root] = p
 	return p
@@ -162,19 +159,9 @@ func (a *Analysis) isProject(p *place) bool {
 	if p.planned {
 		return false
 	}
-	gitDir := a.commonDir(p)
-	return gitDir != "" && gitDir == a.commonDir(project)
-}
-
-func (a *Analysis) commonDir(p *place) string {
-	dir := askGit(a, func(ctx context.Context) string {
-		dir, _ := git.Runner{Dir: p.root}.Output(ctx, "rev-parse", "--git-common-dir")
-		return dir
-	})
-	if dir == "" {
-		return ""
-	}
-	return realPath(shell.Abs(p.root, dir))
+	_, common := gitDirs(p.root)
+	_, projects := gitDirs(project.root)
+	return common == projects
 }
 
 // remoteOf names a remote of one work tree.
@@ -182,19 +169,18 @@ type remoteOf struct{ root, name string }
 
 // defaultBranches returns the names that a remote's default branch may have.
 func (a *Analysis) defaultBranches(p *place, remote string) []string {
-	c := p.checkout()
-	if c == nil {
-		c = origin.New(git.Runner{Dir: p.root}, nil)
-	}
-	if repo, ok := c.Resolve(remote); ok && c.IsOrigin(repo) {
-		remote = "origin"
+	if c := p.checkout(); c != nil {
+		if repo, ok := c.Resolve(remote); ok && c.IsOrigin(repo) {
+			remote = "origin"
+		}
 	}
 	key := remoteOf{p.root, remote}
-	if _, asked := a.defaults[key]; !asked {
-		a.defaults[key] = askGit(a, func(ctx context.Context) []string { return c.DefaultBranches(ctx, remote) })
-	}
 	if a.defaults[key] == nil {
-		return []string{"main", "master"}
+		a.defaults[key] = []string{"main", "master"}
+		prefix := "refs/remotes/" + remote + "/"
+		if branch, ok := strings.CutPrefix(a.symbolicRef(p.root, prefix+"HEAD"), prefix); ok {
+			a.defaults[key] = []string{branch}
+		}
 	}
 	return a.defaults[key]
 }
