@@ -82,7 +82,10 @@ func (o observer) Assign(name, value string) {
 func (observer) Matters(value string) bool { return nodeid.Is(value) }
 
 // Watches follows the variables that hold a secret.
-func (observer) Watches(name string) bool { return isSecretVariable(name) }
+func (observer) Watches(name string, assigned bool) bool {
+	// A script's own TESTS_PASS is a count, and an inherited DB_PASS is a password.
+	return isSecretVariable(name) || !assigned && strings.HasSuffix(name, "_PASS")
+}
 
 func (o observer) Change(change shell.Change) {
 	o.add(ChangeFile{change})

@@ -49,14 +49,20 @@ func (a *Analysis) transfer(c *shell.Command, line argv.Line) {
 	}
 }
 
-func curlFields(c *shell.Command, line argv.Line) []field {
-	content := line.Value("data", "data-ascii", "data-binary", "json")
-	if file, ok := strings.CutPrefix(content, "@"); ok {
-		content = c.Read(file)
+func curlFields(c *shell.Command, line argv.Line) (fields []field) {
+	for _, flag := range line.Flags {
+		if !strings.HasPrefix(flag.Name, "data") && !strings.HasPrefix(flag.Name, "form") && flag.Name != "json" {
+			continue
+		}
+		content := flag.Value
+		if file, ok := strings.CutPrefix(content, "@"); ok && flag.Name != "data-raw" {
+			content = c.Read(file)
+		}
+		found := jsonFields(content)
+		if len(found) == 0 {
+			found = []field{{keys: []string{"--" + flag.Name}, value: content}}
+		}
+		fields = append(fields, found...)
 	}
-	content += line.Value("data-raw")
-	if fields := jsonFields(content); len(fields) > 0 {
-		return fields
-	}
-	return []field{{keys: []string{"--data"}, value: content}}
+	return fields
 }

@@ -39,11 +39,12 @@ type Observer interface {
 	Matters(value string) bool
 
 	// Watches reports whether an unknown variable's value gets a [Tag] with its name.
-	Watches(name string) bool
+	// Assigned says whether the script itself gave it that value.
+	Watches(name string, assigned bool) bool
 }
 
-// Walk follows script from the directory dir. Of a script that Bash rejects,
-// it follows the complete statements before the error.
+// Walk follows script from the directory dir. Of a script that is beyond
+// repair, it follows the complete statements before the error.
 func Walk(script, dir string, observer Observer) {
 	r := newRunner(dir, observer)
 	r.eval(script)

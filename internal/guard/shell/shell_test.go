@@ -24,10 +24,10 @@ func (r *recorder) Run(c *shell.Command) {
 		r.runs, r.inputs = append(r.runs, c), append(r.inputs, c.Read("-"))
 	}
 }
-func (*recorder) Assign(string, string)   {}
-func (*recorder) Matters(string) bool     { return false }
-func (*recorder) Watches(string) bool     { return false }
-func (r *recorder) Change(c shell.Change) { r.changes = append(r.changes, c) }
+func (*recorder) Assign(string, string)     {}
+func (*recorder) Matters(string) bool       { return false }
+func (*recorder) Watches(string, bool) bool { return false }
+func (r *recorder) Change(c shell.Change)   { r.changes = append(r.changes, c) }
 
 func walk(script string) *recorder {
 	var r recorder
@@ -64,7 +64,7 @@ var runs = map[string]string{
 	`x=1; f() { local x; p "<$x>"; declare y=2; declare -g z=3; }; f; p $x $y $z`:      "<> 1,?,3",
 	`f() { trap f EXIT; p a; }; f`:                                                     "a a",
 	`p 1; exit; p 2`:                                                                   "1",
-	"p 1\np 2; fi\np 3":                                                                "1 2",
+	"p 1\np 2; if q; then\np 3":                                                        "1 2",
 	"p 1\r\np 2\r\n":                                                                   "1 2",
 	"p \xff; p 2":                                                                      "? 2",
 }

@@ -7,7 +7,7 @@ import (
 
 const tagStart = Unknown + "tag__"
 
-// Backticks is the tag of a command in backticks that stands amid quoted text,
+// Backticks is the tag of a command in backticks that stands in quoted text,
 // where the writer probably meant Markdown.
 const Backticks = "backticks"
 

@@ -10,34 +10,41 @@ const takesText = " gh gh-safe git curl wget " + // the observer reads these its
 	"man info help tldr apropos whatis which whereis where type hash alias compgen complete " +
 	"echo printf print write-host write-output logger say notify-send cowsay figlet " +
 	"grep egrep fgrep rg ag ack sed awk jq yq cat head tail less more wc sort diff tee pgrep pkill killall ps " +
-	"ls tree du stat file find fd touch mkdir rm rmdir cp mv ln chmod tar zip test [ " +
+	"ls tree du stat file fd touch mkdir rm rmdir cp mv ln chmod tar zip test [ " +
 	"apt apt-get apt-cache dpkg apk dnf yum pacman zypper brew port choco scoop winget snap " +
 	"go make claude codex copilot gemini opencode aider "
 
 // runsElsewhere lists the programs that run a command in another machine's or container's directory.
 const runsElsewhere = " ssh docker podman kubectl vagrant "
 
-// unknownWrapper follows a program that is not known, if a gh or git command is
-// among its arguments, as in `rtk git push`. It reports whether one is.
+// unknownWrapper follows a program that is not known, if a command that matters
+// starts among its arguments, as in `rtk git push`. It reports whether one does.
 func (r *runner) unknownWrapper(name string, args []string) bool {
-	start := slices.IndexFunc(args, isGitOrGH)
-	if start < 0 || start == len(args)-1 || strings.Contains(takesText, " "+name+" ") {
-		return false
-	}
-	r.subshell(func() {
-		if strings.Contains(runsElsewhere, " "+name+" ") {
-			r.setString("PWD", Unknown)
+	elsewhere := strings.Contains(runsElsewhere, " "+name+" ")
+	for i := 0; i+1 < len(args); i++ {
+		program, next := wrappedProgram(args[i]), args[i+1]
+		isShell := (program == "sh" || program == "bash") && (next == "-c" || next == "-lc")
+		if !slices.Contains([]string{"git", "gh", "gh-safe", "curl"}, program) && (!isShell || elsewhere) {
+			continue
 		}
-		r.execute(args[start:])
-	})
-	return true
+		if strings.Contains(takesText, " "+name+" ") {
+			return false
+		}
+		r.subshell(func() {
+			if elsewhere {
+				r.setString("PWD", Unknown)
+			}
+			r.execute(args[i:])
+		})
+		return true
+	}
+	return false
 }
 
-// isGitOrGH takes a path only from a bin directory, since ./internal/git is no program.
-func isGitOrGH(word string) bool {
+// wrappedProgram takes a path only from a bin directory, since ./internal/git is no program.
+func wrappedProgram(word string) string {
 	if _, name, inBin := strings.Cut(word, "/bin/"); inBin {
 		word = name
 	}
-	word = strings.TrimSuffix(word, ".exe")
-	return word == "git" || word == "gh" || word == "gh-safe"
+	return strings.TrimSuffix(word, ".exe")
 }

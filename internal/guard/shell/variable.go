@@ -211,7 +211,7 @@ func (e environment) Get(name string) expand.Variable {
 	if name == "IFS" && len(v.Str) <= shortValue {
 		return v
 	}
-	if v.Str == Unknown && e.observer.Watches(name) {
+	if v.Str == Unknown && e.observer.Watches(name, e.vars[name].Set) {
 		v.Str = Tag(name)
 	}
 	size := variable{Variable: v}.size()

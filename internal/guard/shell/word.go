@@ -99,10 +99,10 @@ func (r *runner) maskedParts(parts []syntax.WordPart) []syntax.WordPart {
 	return parts
 }
 
-// tagBackticks adds [Backticks] after each pair of them in quoted text. Text that
-// is nothing else, such as "`cat notes.md`", is meant to be run.
+// tagBackticks adds [Backticks] after each pair of them in quoted text. Only
+// "`cat FILE`" with nothing around it is surely meant to be run.
 func tagBackticks(parts []syntax.WordPart) []syntax.WordPart {
-	if len(parts) < 2 {
+	if len(parts) == 1 && readsFile(parts[0]) {
 		return parts
 	}
 	tagged := make([]syntax.WordPart, 0, len(parts))
@@ -113,6 +113,15 @@ func tagBackticks(parts []syntax.WordPart) []syntax.WordPart {
 		}
 	}
 	return tagged
+}
+
+func readsFile(part syntax.WordPart) bool {
+	substitution, ok := part.(*syntax.CmdSubst)
+	if !ok || len(substitution.Stmts) != 1 {
+		return false
+	}
+	call, ok := substitution.Stmts[0].Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && call.Args[0].Lit() == "cat"
 }
 
 func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
@@ -177,5 +186,5 @@ func (r *runner) presumedUnset(name string) bool {
 	}
 	_, assigned := r.vars[name]
 	_, inherited := os.LookupEnv(name)
-	return !assigned && !inherited && syntax.ValidName(name) && r.value(name) == Unknown
+	return !assigned && !inherited && syntax.ValidName(name) && r.value(name) == Unknown && !r.observer.Watches(name, false)
 }

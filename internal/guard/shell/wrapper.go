@@ -10,30 +10,20 @@ import (
 
 // wrapper follows a program that runs another, and reports whether name is one.
 // A wrapper needs a place here only if it changes what the command sees, or
-// often runs a shell or curl. [runner.unknownWrapper] follows the others.
+// often runs other wrappers and scripts. [runner.unknownWrapper] follows the others.
 func (r *runner) wrapper(name string, args []string) bool {
 	after := func(flags argv.Syntax, operands int) { r.execute(flags.ParseLeading(args).After(operands)) }
 	switch name {
-	case "nohup", "setsid":
+	case "nohup":
 		after("", 0)
-	case "time":
-		after("format,f= output,o=", 0)
-	case "nice", "ionice":
-		after("adjustment,n= class,c=", 0)
-	case "stdbuf":
-		after("input,i= output,o= error,e=", 0)
 	case "timeout", "gtimeout":
 		after("signal,s= kill-after,k=", 1)
 	case "env":
 		r.env(argv.Syntax("unset,u= chdir,C=").ParseLeading(args))
 	case "sudo", "doas":
 		r.env(argv.Syntax("chdir,D= user,u= group,g= host,h= prompt,p= C= R= T= U=").ParseLeading(args))
-	case "watch":
-		r.shellLine(argv.Syntax("interval,n=").ParseLeading(args).Operands...)
 	case "xargs":
 		r.xargs(args)
-	case "find":
-		return r.find(args)
 	case "sh", "bash", "zsh", "dash", "ksh", "ash":
 		r.shell(args)
 	case "pwsh", "powershell":

@@ -1,7 +1,5 @@
 package shell
 
-// The programs that run a command once for each of their inputs.
-
 import (
 	"cmp"
 	"slices"
@@ -11,6 +9,7 @@ import (
 	"gh-safe/internal/guard/argv"
 )
 
+// xargs runs its command once for each batch of its input.
 func (r *runner) xargs(args []string) {
 	line := argv.Syntax("I,J= replace,i? max-args,n= max-lines,L= l? max-procs,P= delimiter,d= null,0 arg-file,a= E= max-chars,s=").ParseLeading(args)
 	placeholder := line.Value("I", "replace")
@@ -72,26 +71,4 @@ func (r *runner) runWith(command []string, placeholder string, inputs []string) 
 		r.execute(command)
 	})
 	return !r.exhausted()
-}
-
-// find follows each -exec, and reports whether there is one.
-func (r *runner) find(args []string) (executes bool) {
-	for {
-		start := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
-		if start < 0 {
-			return executes
-		}
-		action, command := args[start], args[start+1:]
-		if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
-			command = command[:end]
-		}
-		r.subshell(func() {
-			if action == "-execdir" {
-				r.setString("PWD", Unknown)
-			}
-			r.runWith(command, "{}", []string{Unknown})
-		})
-		r.fds.get(1).write(Unknown)
-		r.status, executes, args = likely, true, args[start+1+len(command):]
-	}
 }
