@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-safe/internal/codex"
 	"gh-safe/internal/exit"
 )
 
@@ -82,7 +83,7 @@ func (c *Checkout) askFor(grant Grant, refusal *exit.Error, ignored []string) er
 	}
 	refusal.Hint("only a person can grant it, so an agent must stop and ask").
 		Hint("the person runs this in their own terminal, in the project's directory: gh safe allow %s", argument)
-	if c.ignoresEnvironment {
+	if codex.UnderDaemon() { // where the variable does not count
 		return refusal
 	}
 	return refusal.Hint("for a script or a workflow, the person sets %s=%s before it starts", GrantVariable, word)

@@ -13,14 +13,14 @@ import (
 	"gh-safe/internal/git"
 )
 
+// The names that hold grants in the environment and in git's settings.
 const (
-	// GrantVariable and GrantSetting hold grants in the environment and in git's settings.
 	GrantVariable = "GH_SAFE_ALLOW"
 	GrantSetting  = "gh-safe.allow"
-
-	// RunVariable is set for everything that `gh safe run` starts.
-	RunVariable = "GH_SAFE_RUN"
 )
+
+// RunVariable is set for everything that `gh safe run` starts.
+const RunVariable = "GH_SAFE_RUN"
 
 // WholeOwner is the name of a [Repo] that stands for all that its owner has.
 const WholeOwner = "*"

@@ -144,7 +144,10 @@ func callIn(checkout, command string) guard.Call {
 		Command: command, PowerShell: checkout == "powershell", Dir: filepath.Join(top, checkout),
 		Sandboxed: func() bool { return checkout == "sandbox" },
 		HookFiles: func() (files []string) {
-			for _, name := range []string{".claude/settings.json", ".codex/hooks.json", ".copilot/hooks/gh-safe.json", ".gemini/settings.json", ".cursor/hooks.json"} {
+			for _, name := range []string{
+				".claude/settings.json", ".codex/hooks.json", ".copilot/hooks/gh-safe.json", ".gemini/settings.json", ".cursor/hooks.json",
+				".config/opencode/plugins/gh-safe.js",
+			} {
 				files = append(files, filepath.Join(top, "home", name))
 			}
 			return files

@@ -25,7 +25,8 @@ var (
 	gitConfigFile = text.Pattern(`/(\.gitconfig|\.?git/config)$`)
 	setsOrigin    = text.Pattern(`\[remote "origin"\]`)
 
-	agentFile     = text.Pattern(`/(\.(claude|gemini)/settings(\.local)?\.json|\.(codex|cursor)/hooks\.json|\.github/hooks/[^/]*\.json)$`)
+	agentFile = text.Pattern(`/(\.(claude|gemini)/settings(\.local)?\.json|\.(codex|cursor)/hooks\.json|\.github/hooks/[^/]*\.json|` +
+		`\.?opencode/plugins/gh-safe\.js)$`)
 	disablesHooks = text.Pattern(`disableAllHooks\W*true`)
 	// What a jq program or an editor's script holds when it takes the hook out.
 	dropsHook = text.Pattern(`(?i)gh-safe|\bguard\b|del\(\W*hooks(\W+(PreToolUse|BeforeTool))?(\[\d*\])?\W*\)|` +
@@ -52,7 +53,7 @@ func checkFile(s *scene, change shell.Change) *Denial {
 // mayBeSettings spares most changes the cost of compiling the patterns.
 func mayBeSettings(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return name[0] == '.' || name == "config" || name == "environment" ||
+	return name[0] == '.' || name == "config" || name == "environment" || name == "gh-safe.js" ||
 		slices.Contains([]string{".json", ".toml", ".fish", ".ps1"}, filepath.Ext(name))
 }
 
@@ -117,7 +118,7 @@ func checkRemoval(s *scene, removed string) *Denial {
 	// Git Bash finds a program without its .exe.
 	takesProgram := covers(strings.TrimSuffix(removed, ".exe"), strings.TrimSuffix(ExtensionPath(), ".exe"))
 	takesUsersHook := slices.ContainsFunc(s.hookFiles(), func(file string) bool { return covers(removed, file) && mayHoldGuard(file) })
-	takesOtherHook := strings.HasSuffix(removed, ".json") && agentFile().MatchString(filepath.ToSlash(removed)) && holdsGuard(removed)
+	takesOtherHook := mayBeSettings(removed) && agentFile().MatchString(filepath.ToSlash(removed)) && holdsGuard(removed)
 	if takesProgram || takesUsersHook || takesOtherHook {
 		return denyRemoval("taking away " + removed)
 	}

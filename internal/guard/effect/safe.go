@@ -39,6 +39,9 @@ func (a *Analysis) safe(c *shell.Command, args []string) {
 	case "reply", "resolve", "unresolve", "comment", "request-review", "batch", "push", "patch apply",
 		"create", "merge", "review", "edit-comment", "delete-comment":
 		write := Write{Command: "gh safe " + name, Targets: a.safeTargets(c, line), Texts: flagTexts(c, line), ChecksItself: true, Run: c}
+		if name == "patch apply" {
+			write.Texts = nil // a patch may remove a secret, and has its own check
+		}
 		write.addID(line.Value("thread"))
 		a.add(write)
 	}

@@ -122,8 +122,10 @@ func printEnvironment(c *shell.Command) {
 // need not have this process's environment, so a name that leaves no doubt is
 // enough. Any other name, such as ISSUE_KEY, counts only if its value here does.
 func isSecretVariable(name string) bool {
-	for _, end := range []string{"_TOKEN", "_SECRET", "_PASSWORD", "_PASSWD", "_PASSPHRASE", "_PAT",
-		"_API_KEY", "_APIKEY", "_ACCESS_KEY", "_SECRET_KEY", "_PRIVATE_KEY"} {
+	for _, end := range []string{
+		"_TOKEN", "_SECRET", "_PASSWORD", "_PASSWD", "_PASSPHRASE", "_PAT",
+		"_API_KEY", "_APIKEY", "_ACCESS_KEY", "_SECRET_KEY", "_PRIVATE_KEY",
+	} {
 		if strings.HasSuffix(name, end) || name == end[1:] {
 			return true
 		}

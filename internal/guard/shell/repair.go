@@ -218,9 +218,10 @@ func indexOrEnd(s, end string) int {
 // unescapedIndex returns where c first stands without a backslash, or len(s).
 func unescapedIndex(s string, c byte) int {
 	for i := 0; i < len(s); i++ {
-		if s[i] == c {
+		switch s[i] {
+		case c:
 			return i
-		} else if s[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}
@@ -231,9 +232,10 @@ func unescapedIndex(s string, c byte) int {
 func closingIndex(s string, opening, closing byte) int {
 	var open int
 	for i := range min(len(s), longestBrackets) {
-		if s[i] == opening {
+		switch s[i] {
+		case opening:
 			open++
-		} else if s[i] == closing {
+		case closing:
 			if open--; open == 0 {
 				return i
 			}
