@@ -19,8 +19,9 @@ import (
 
 type patchCreateOptions struct {
 	patch.CreateOptions
-	bodyFile string
-	exclude  []string
+	bodyFile   string
+	exclude    []string
+	allowPaths []string
 }
 
 func newPatchCreateCmd(a *app) *cobra.Command {
@@ -33,8 +34,10 @@ func newPatchCreateCmd(a *app) *cobra.Command {
 			unstaged edits, new files, binaries and modes. Files that git ignores stay out.
 
 			It needs no token and changes nothing in the checkout. The file can be read, and
-			git apply takes it too. No change gives an empty file. A change, title or body
-			that holds a secret from the environment is refused.
+			git apply takes it too. No change gives an empty file.
+
+			It refuses a secret from the environment, and a private key or a well-known
+			token in an added line. When it fails, it removes an older patch at --output.
 
 			The default base is the newest ancestor of HEAD that origin is known to have.
 			A pattern starts at the repository's root, and a folder covers what is in it.`),
@@ -56,6 +59,7 @@ func newPatchCreateCmd(a *app) *cobra.Command {
 	flags.StringVar(&opts.Title, "title", "", "The pull request's title, as `text`")
 	flags.StringVarP(&opts.bodyFile, "body-file", "F", "", "Read the pull request's body from `file`, or from standard input with -")
 	flags.StringArrayVar(&opts.exclude, "exclude", nil, "Leave out the paths that match `glob`; may be repeated")
+	flags.StringArrayVar(&opts.allowPaths, "allow-path", nil, "Allow a made-up key in the test fixtures that match `glob`; may be repeated")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd
 }
@@ -65,6 +69,9 @@ func runPatchCreate(ctx context.Context, a *app, opts *patchCreateOptions) (err 
 		return exit.Failed.Errorf("a patch is not written to standard output").Hint("name a file: --output change.patch")
 	}
 	if opts.Exclude, err = patch.ParseGlobs(opts.exclude); err != nil {
+		return err
+	}
+	if opts.Allowed, err = patch.ParseGlobs(opts.allowPaths); err != nil {
 		return err
 	}
 	if opts.bodyFile != "" {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/secret"
 	"gh-safe/internal/text"
 )
 
@@ -89,18 +88,6 @@ func checkSubmodules(edits []edit) error {
 		return nil
 	}
 	return exit.Refused.Errorf("the patch changes a submodule or a nested repository").List(listPaths(paths)...).Hint(excludeHint)
-}
-
-// checkSecrets reads whole files, since a diff encodes binary ones and breaks up
-// a key of several lines. It reads the diff too, for the lines that go.
-func checkSecrets(p *Patch, edits []edit, contents map[string]string, secrets secret.Set) error {
-	for _, e := range edits {
-		content := strings.ReplaceAll(contents[e.new.id], "\x00", "") // as a key is in UTF-16
-		if err := cmp.Or(secrets.Check("a file's name", e.path), secrets.CheckValues(quotePath(e.path), content)); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(secrets.Check("the title", p.Title), secrets.Check("the body", p.Body), secrets.CheckValues("the diff", string(p.Diff)))
 }
 
 // conflicts returns the paths of ours that theirs has changed too, or that

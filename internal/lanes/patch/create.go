@@ -20,6 +20,7 @@ type CreateOptions struct {
 	Base        string // any name for a commit
 	Title, Body string
 	Exclude     Globs
+	Allowed     Globs  // the paths that may gain a private key or a token
 	Output      string // the patch's own file, which stays out of it
 	Secrets     secret.Set
 }
@@ -120,7 +121,7 @@ func Create(ctx context.Context, checkout *origin.Checkout, opts CreateOptions) 
 	if err != nil {
 		return nil, err
 	}
-	return c, cmp.Or(checkSecrets(&c.Patch, kept, contents, opts.Secrets), checkLFS(kept, contents))
+	return c, cmp.Or(checkSecrets(&c.Patch, kept, contents, opts.Secrets), s.checkAddedKeys(ctx, kept, contents, opts.Allowed), checkLFS(kept, contents))
 }
 
 func defaultTitle(edits []edit) string {

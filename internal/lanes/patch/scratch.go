@@ -147,13 +147,17 @@ func (r *ScratchRepo) Unpack(ctx context.Context, p *Patch, secrets secret.Set) 
 }
 
 // Check makes the checks that depend on the commit that the change is to go
-// onto. Allowed names the protected paths that may change.
+// onto. Allowed names the protected paths that may change, and the test
+// fixtures that may gain a key.
 func (r *ScratchRepo) Check(ctx context.Context, c *Change, onto string, allowed Globs) error {
 	existing, err := r.links(ctx, onto)
 	if err != nil {
 		return err
 	}
 	if err := cmp.Or(checkLinks(c.edits, existing, c.contents), checkProtected(c.edits, existing, r.hooksPath, allowed)); err != nil {
+		return err
+	}
+	if err := r.checkAddedKeys(ctx, c.edits, c.contents, allowed); err != nil {
 		return err
 	}
 	if c.Tree != "" && c.Tree != c.tree {
