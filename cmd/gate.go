@@ -28,9 +28,10 @@ func newGateCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Decide what a comment on a pull request lets an agent do.
 
-			It reads an issue_comment event and the live pull request. It prints mode, pr,
-			head-sha and head-ref as name=value lines, appends them to GITHUB_OUTPUT, and
-			gives its reason on standard error. The mode is:
+			It reads an issue_comment or pull_request_review_comment event, and the live
+			pull request. It prints mode, pr, head-sha and head-ref as name=value lines,
+			appends them to GITHUB_OUTPUT, and gives its reason on standard error.
+			The mode is:
 
 			  skip   if this is not a new comment on a pull request, the trigger is not in
 			         it as a whole word, or its author, GITHUB_ACTOR or
@@ -39,7 +40,10 @@ func newGateCmd(a *app) *cobra.Command {
 			  write  if the last line is the phrase, in any letter case, with at most one
 			         . or ! after it. "PHRASE at SHA" approves only that head, and is the
 			         only form that lets a re-run write.
-			  read   otherwise.
+			  read   otherwise, and always in a review thread.
+
+			With --issues, a comment on an issue counts too. Then pr is empty, and the head
+			is GITHUB_SHA on the default branch.
 
 			A fork, a closed pull request and an approval of another commit are refused
 			with exit 3 and no mode.
@@ -61,6 +65,7 @@ func newGateCmd(a *app) *cobra.Command {
 	flags.StringVar(&opts.policy.Phrase, "phrase", opts.policy.Phrase, "The `text` that approves writing")
 	addChoiceFlag(cmd, &opts.policy.MinRole, "min-role", "The least role that may call the agent", github.Roles()...)
 	flags.StringSliceVar(&opts.policy.Allowed, "allow-user", nil, "Also allow these `logins`, whatever their role")
+	flags.BoolVar(&opts.policy.Issues, "issues", false, "Also accept comments on issues")
 	return cmd
 }
 

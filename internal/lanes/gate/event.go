@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -11,21 +12,41 @@ import (
 // MaxEvent is the most bytes in an event file. GitHub sends no more than 25 MB.
 const MaxEvent = 32 << 20
 
-// An Event is what the gate reads of an issue_comment event.
+// An Event is what the lanes read of an issue_comment or a
+// pull_request_review_comment event.
 type Event struct {
 	Action     string
 	Repository struct {
 		FullName string `json:"full_name"`
 	}
 	Issue struct {
-		Number      int32
-		PullRequest *struct{} `json:"pull_request"`
+		Number             int32
+		Title, Body, State string
+		PullRequest        *struct{} `json:"pull_request"`
 	}
-	Comment *struct {
+	PullRequest struct{ Number int32 } `json:"pull_request"` // only for a comment in a review thread
+	Comment     *struct {
 		Body string
+		URL  string `json:"html_url"`
 		User struct{ Login string }
 	}
 }
+
+// IsCommentEvent reports whether Actions' name for an event is that of a comment.
+func IsCommentEvent(name string) bool {
+	return name == "issue_comment" || name == "pull_request_review_comment"
+}
+
+// InThread reports whether the event is a comment in a review thread.
+func (e Event) InThread() bool { return e.Comment != nil && e.PullRequest.Number > 0 }
+
+// OnIssue reports whether the event is a comment on an issue that is no pull request.
+func (e Event) OnIssue() bool {
+	return e.Comment != nil && !e.InThread() && e.Issue.PullRequest == nil
+}
+
+// Number returns the number of the pull request or the issue.
+func (e Event) Number() int { return int(cmp.Or(e.PullRequest.Number, e.Issue.Number)) }
 
 // ParseEvent reads an event's JSON.
 func ParseEvent(content string) (Event, error) {

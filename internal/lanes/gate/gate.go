@@ -1,4 +1,4 @@
-// Package gate decides what a comment on a pull request lets an agent do.
+// Package gate decides what a comment lets an agent do.
 //
 // Skipping is decided first, so a stranger's comment never causes a failed run.
 // Reading is the default. Writing takes the exact phrase as the last line, where
@@ -38,6 +38,7 @@ type Policy struct {
 	Phrase  string
 	MinRole github.Role
 	Allowed []string // logins that need no role
+	Issues  bool     // comments on issues count too
 }
 
 // DefaultPolicy lets only administrators call @claude.
@@ -51,6 +52,7 @@ type Run struct {
 	EventName  string
 	Repository string
 	Host       string
+	Commit     string   // for a comment on an issue, the tip of the default branch
 	Actors     []string // who started it, and who started it again
 	IsRerun    bool
 }
@@ -60,6 +62,7 @@ func RunFromEnv() Run {
 	run := Run{
 		EventName:  os.Getenv("GITHUB_EVENT_NAME"),
 		Repository: os.Getenv("GITHUB_REPOSITORY"),
+		Commit:     os.Getenv("GITHUB_SHA"),
 		Host:       auth.NormalizeHostname(os.Getenv("GH_HOST")),
 		IsRerun:    cmp.Or(os.Getenv("GITHUB_RUN_ATTEMPT"), "1") != "1",
 	}
@@ -79,7 +82,7 @@ type Decision struct {
 	Mode   Mode
 	Reason string
 
-	Number           int
+	Number           int // of the pull request, or 0 on an issue
 	HeadSHA, HeadRef string
 }
 
@@ -103,11 +106,11 @@ func (p Policy) Decide(ctx context.Context, event Event, run Run, checkout *orig
 	switch {
 	case p.Trigger == "" || p.Phrase == "" || strings.ContainsAny(p.Phrase, "\r\n"):
 		return Decision{}, exit.Failed.Errorf("the trigger and the phrase must each be one line of text").Hint("leave them out for the defaults")
-	case cmp.Or(run.EventName, "issue_comment") != "issue_comment":
-		return skip("the event is %s, not issue_comment", run.EventName)
+	case run.EventName != "" && !IsCommentEvent(run.EventName):
+		return skip("the event is %s, not issue_comment or pull_request_review_comment", run.EventName)
 	case event.Comment == nil || event.Action != "created":
 		return skip(`the event is not a new comment: that has a "comment", and the "action" "created"`)
-	case event.Issue.PullRequest == nil || event.Issue.Number <= 0:
+	case event.Number() <= 0 || event.OnIssue() && !p.Issues:
 		return skip(`the comment is not on a pull request: that is an "issue" with a "number" and a "pull_request"`)
 	case !hasTrigger(event.Comment.Body, p.Trigger):
 		return skip("the comment does not have %s as a whole word", p.Trigger)
@@ -146,12 +149,26 @@ func (p Policy) Decide(ctx context.Context, event Event, run Run, checkout *orig
 		}
 	}
 
-	pull, err := client.Pull(ctx, live.Repo, int(event.Issue.Number), github.Parts{})
-	if err != nil {
-		return Decision{}, err
+	if event.OnIssue() {
+		if event.Issue.State == "closed" {
+			return Decision{}, exit.Refused.Errorf("issue #%d is closed", event.Number()).Hint(reopenHint)
+		}
+		return p.chooseMode(Decision{HeadSHA: run.Commit, HeadRef: live.DefaultBranch}, event, run)
 	}
-	return p.decideFor(pull, event.Comment.Body, run.IsRerun)
+	pull, err := client.Pull(ctx, live.Repo, event.Number(), github.Parts{})
+	switch {
+	case err != nil:
+		return Decision{}, err
+	case pull.FromFork():
+		return Decision{}, exit.Refused.Errorf("%s comes from a fork, and agents do not run on those", pull.URL).
+			Hint("a person who has read the change can push it to a branch of %s", pull.Repo.Repo)
+	case !pull.IsOpen():
+		return Decision{}, exit.Refused.Errorf("%s is closed", pull.URL).Hint(reopenHint)
+	}
+	return p.chooseMode(Decision{Number: pull.Number, HeadSHA: cmp.Or(pull.Head.Tip, pull.Head.OID), HeadRef: pull.Head.Branch}, event, run)
 }
+
+const reopenHint = "reopen it, then comment again"
 
 // lists keeps the user NAME and the App NAME[bot] apart: anyone can take either.
 func (p Policy) lists(login string) bool {
@@ -160,22 +177,20 @@ func (p Policy) lists(login string) bool {
 	})
 }
 
-// decideFor judges the comment of someone who is allowed.
-func (p Policy) decideFor(pull *github.Pull, body string, isRerun bool) (Decision, error) {
-	d := Decision{Mode: Read, Number: pull.Number, HeadSHA: cmp.Or(pull.Head.Tip, pull.Head.OID), HeadRef: pull.Head.Branch}
-	commit, approved := approval(body, p.Phrase)
+// chooseMode completes the decision about the comment of someone who is allowed.
+func (p Policy) chooseMode(d Decision, event Event, run Run) (Decision, error) {
+	d.Mode = Read
+	commit, approved := approval(event.Comment.Body, p.Phrase)
 	switch {
-	case pull.FromFork():
-		return Decision{}, exit.Refused.Errorf("%s comes from a fork, and agents do not run on those", pull.URL).
-			Hint("a person who has read the change can push it to a branch of %s", pull.Repo.Repo)
-	case !pull.IsOpen():
-		return Decision{}, exit.Refused.Errorf("%s is closed", pull.URL).Hint("reopen it, then comment again")
+	case event.InThread():
+		// This event runs the pull request's own copy of the workflow.
+		d.Reason = "a comment in a review thread cannot approve writing"
 	case !strings.HasPrefix(d.HeadSHA, commit):
 		return Decision{}, exit.Refused.Errorf("the approval is for %s, but the head is %s", commit, d.HeadSHA).
 			Hint("look at what was pushed, then comment again and end with: %s at %.12s", p.Phrase, d.HeadSHA)
 	case !approved:
 		d.Reason = fmt.Sprintf("the last line is not %q", p.Phrase)
-	case isRerun && commit == "":
+	case run.IsRerun && commit == "":
 		d.Reason = fmt.Sprintf("the head may have moved since the comment, so a re-run writes only with %q", p.Phrase+" at SHA")
 	default:
 		d.Mode, d.Reason = Write, "the last line approves writing"
