@@ -41,6 +41,10 @@ type Agent struct {
 	// Obstacles lists what keeps the agent from running a registered hook.
 	Obstacles func(context.Context, Machine, Registered) []Obstacle
 
+	// PluginFiles lists the hook files of the plugins that are turned on. It is
+	// nil unless the guard can come as a plugin.
+	PluginFiles func(context.Context, Machine) []string
+
 	// read leaves Dir and Project empty unless the payload has more to say
 	// than its "cwd". Dir may be relative to that.
 	read   func(Machine, payload) guard.Call

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -25,7 +26,7 @@ func testMachine(t testing.TB, env ...string) Machine {
 	}
 	t.Setenv("XDG_STATE_HOME", root)
 	return Machine{
-		OS: "linux", Home: filepath.Join(root, "home"), Dir: filepath.Join(root, "project"), Policy: filepath.Join(root, "policy"),
+		OS: "linux", Home: filepath.Join(root, "home"), Dir: filepath.Join(root, "project"), Policy: filepath.Join(root, "policy"), Etc: filepath.Join(root, "etc"),
 		Getenv: func(name string) string {
 			for i := 0; i < len(env); i += 2 {
 				if env[i] == name {
@@ -203,7 +204,10 @@ func TestFiles(t *testing.T) {
 }
 
 func TestObstacles(t *testing.T) {
-	const trusted = "[hooks.state.'KEY:pre_tool_use:2:0']\ntrusted_hash = 'sha256:00'\n"
+	hook := Registered{Entry: 2, Matcher: "^Bash$", Fields: []byte(`{"type": "command", "command": "a && b", "timeout": 10}`)}
+	hash := sha256.Sum256([]byte(`{"event_name":"pre_tool_use","hooks":[{"async":false,"command":"a && b","timeout":10,"type":"command"}],"matcher":"^Bash$"}`))
+	trusted := fmt.Sprintf("[hooks.state.'KEY:pre_tool_use:2:0']\ntrusted_hash = 'sha256:%x'\n", hash)
+	const geminiTrusts = "home/.gemini/trustedFolders.json"
 	for _, tt := range []struct {
 		agent Name
 		files map[string]string
@@ -213,6 +217,11 @@ func TestObstacles(t *testing.T) {
 		{Claude, map[string]string{"home/.claude/settings.json": `{"disableAllHooks":true}`, "project/.claude/settings.json": `{"disableAllHooks":false}`}, ""},
 		{Claude, map[string]string{"policy/managed-settings.json": `{"allowManagedHooksOnly":true}`}, "allowManagedHooksOnly in"},
 		{Claude, map[string]string{"project/.claude/settings.json": `{"allowManagedHooksOnly":true}`}, ""},
+		{Claude, map[string]string{"home/.claude/settings.json": `{"env":{"CLAUDE_CODE_SAFE_MODE":"1"}}`}, "env.CLAUDE_CODE_SAFE_MODE in"},
+		{Codex, map[string]string{"home/.codex/config.toml": strings.Replace(trusted, "sha256:", "sha256:0", 1)}, "changed since you trusted it"},
+		{Codex, map[string]string{"home/.codex/config.toml": trusted, "project/.codex/config.toml": "features.hooks = false"}, ""},
+		{Codex, map[string]string{"home/.codex/config.toml": "projects.'DIR'.trust_level = 'trusted'\n" + trusted, "project/.codex/config.toml": "features.hooks = false"}, "features.hooks in"},
+		{Codex, map[string]string{"home/.codex/config.toml": trusted, "etc/codex/requirements.toml": "allow_managed_hooks_only = true"}, "your administrator"},
 		{Codex, nil, "records no trust"},
 		{Codex, map[string]string{"home/.codex/config.toml": trusted}, ""},
 		{Codex, map[string]string{"home/.codex/config.toml": strings.Replace(trusted, ":2:", ":1:", 1)}, "records no trust"},
@@ -220,17 +229,21 @@ func TestObstacles(t *testing.T) {
 		{Codex, map[string]string{"home/.codex/config.toml": "features.hooks = false\n" + trusted}, "features.hooks in"},
 		{Codex, map[string]string{"home/.codex/config.toml": "[features"}, "cannot read"},
 		{Copilot, map[string]string{"home/.copilot/hooks/gh-safe.json": `{"disableAllHooks":true}`}, "gh-safe.json turns"},
-		{Copilot, map[string]string{"project/.github/copilot/settings.json": `{"disableAllHooks":true}`}, "settings.json turns"},
+		{Copilot, map[string]string{"project/.github/copilot/settings.json": `{"disableAllHooks":true}`}, "as soon as you trust"},
+		{Copilot, map[string]string{"project/.claude/settings.json": `{"disableAllHooks":true}`, "home/.copilot/config.json": `{"trustedFolders":["DIR"]}`}, "off remove"},
+		{Copilot, map[string]string{"home/.copilot/settings.json": `{"disableAllHooks":true}`}, ""},
 		{Copilot, map[string]string{"project/.github/copilot/settings.json": `{"disableAllHooks":true}`, "project/.github/copilot/settings.local.json": `{"disableAllHooks":false}`}, ""},
 		{Gemini, map[string]string{"home/.gemini/settings.json": `{"hooksConfig":{"enabled":false /* for now */}}`}, "hooksConfig.enabled in"},
-		{Gemini, map[string]string{"home/.gemini/settings.json": `{"hooksConfig":{"enabled":false}}`, "project/.gemini/settings.json": `{"hooksConfig":{"enabled":true}}`}, ""},
+		{Gemini, map[string]string{"home/.gemini/settings.json": `{"hooksConfig":{"enabled":false}}`, "project/.gemini/settings.json": `{"hooksConfig":{"enabled":true}}`, geminiTrusts: `{"DIR/a":"TRUST_PARENT"}`}, ""},
+		{Gemini, nil, "have not trusted"},
+		{Gemini, map[string]string{geminiTrusts: `{"/":"TRUST_FOLDER","DIR":"DO_NOT_TRUST"}`}, "marks"},
 		{Gemini, map[string]string{"project/.gemini/settings.json": `{"hooksConfig":{"disabled":["gh-safe-guard"]}}`}, "hooksConfig.disabled in"},
 	} {
 		m, a := testMachine(t), named(tt.agent)
 		for name, content := range tt.files {
-			writeFiles(t, m, map[string]string{name: strings.ReplaceAll(content, "KEY", a.Files(m).Settings)})
+			writeFiles(t, m, map[string]string{name: strings.NewReplacer("KEY", a.Files(m).Settings, "DIR", filepath.ToSlash(m.Dir)).Replace(content)})
 		}
-		got := fmt.Sprint(a.Obstacles(t.Context(), m, Registered{Entry: 2}))
+		got := fmt.Sprint(a.Obstacles(t.Context(), m, hook))
 		if !strings.Contains(got, tt.want) || tt.want == "" && got != "[]" {
 			t.Errorf("%s with %v: got %q, want %q", tt.agent, tt.files, got, tt.want)
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"gh-safe/internal/guard"
 )
@@ -22,8 +23,9 @@ func claude() Agent {
 			return Files{dir, filepath.Join(dir, "settings.json"), []string{filepath.Join(dir, "CLAUDE.md")}}
 		},
 		// Cursor runs Claude Code's hooks too.
-		Entry:     func(h Hook) Entry { return claudeEntry(h.grouped(Claude)) },
-		Obstacles: claudeObstacles,
+		Entry:       func(h Hook) Entry { return claudeEntry(h.grouped(Claude)) },
+		Obstacles:   claudeObstacles,
+		PluginFiles: claudePluginFiles,
 
 		read: func(m Machine, p payload) guard.Call {
 			switch p.Tool {
@@ -77,10 +79,15 @@ func claudeObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
 		obstacles = append(obstacles, disabledBy("disableAllHooks", s.path))
 	}
 	if s, on := effective(only(levels, managed), func(s claudeSettings) *bool { return s.AllowManagedHooksOnly }); on {
-		obstacles = append(obstacles, Obstacle{
-			Problem: "allowManagedHooksOnly in " + s.path + " turns the hook off",
-			Hint:    "ask your administrator to register the guard in the managed settings",
-		})
+		obstacles = append(obstacles, managedHooksOnly("allowManagedHooksOnly", s.path))
+	}
+	for _, variable := range []string{"CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"} {
+		i := slices.IndexFunc(levels, func(s claudeSettings) bool { return s.Env[variable] != "" })
+		if i >= 0 && isYes(levels[i].Env[variable]) {
+			obstacles = append(obstacles, disabledBy("env."+variable, levels[i].path))
+		} else {
+			obstacles = append(obstacles, m.disabledByVariable(variable)...)
+		}
 	}
 	return obstacles
 }

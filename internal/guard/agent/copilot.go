@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 
 	"gh-safe/internal/guard"
 )
@@ -61,18 +62,29 @@ func copilotObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
 	if off := readCommented[settings](files.Settings).DisableAllHooks; off != nil && *off {
 		return []Obstacle{disabledBy("disableAllHooks", files.Settings)}
 	}
-	repository := filepath.Join(repositoryRoot(ctx, m.Dir), ".github", "copilot")
-	for _, path := range []string{
-		filepath.Join(repository, "settings.local.json"),
-		filepath.Join(repository, "settings.json"),
-		filepath.Join(files.Dir, "settings.json"),
-	} {
-		if off := readCommented[settings](path).DisableAllHooks; off != nil {
-			if !*off {
-				break
-			}
-			return []Obstacle{disabledBy("disableAllHooks", path)}
+	// The same setting in the user's own settings.json does not stop the hook.
+	top, _ := workTrees(ctx, m.Dir)
+	for _, name := range []string{".github/copilot/settings.local.json", ".github/copilot/settings.json", ".claude/settings.local.json", ".claude/settings.json"} {
+		path := filepath.Join(top, name)
+		off := readCommented[settings](path).DisableAllHooks
+		if off == nil {
+			continue
 		}
+		if !*off {
+			break
+		}
+		obstacle := disabledBy("disableAllHooks", path)
+		if !copilotTrusts(m) {
+			obstacle.Problem += " as soon as you trust this folder"
+			obstacle.Unsure = true
+		}
+		return []Obstacle{obstacle}
 	}
 	return nil
+}
+
+// copilotTrusts reports whether Copilot CLI reads the current directory's settings without asking.
+func copilotTrusts(m Machine) bool {
+	config := readCommented[struct{ TrustedFolders []string }](filepath.Join(copilotFiles(m).Dir, "config.json"))
+	return m.Getenv("COPILOT_ALLOW_ALL") == "true" || slices.ContainsFunc(config.TrustedFolders, func(dir string) bool { return contains(dir, m.Dir) })
 }

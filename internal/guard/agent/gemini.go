@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"path/filepath"
@@ -56,6 +57,11 @@ type geminiSettings struct {
 		Enabled  *bool    `json:"enabled"`
 		Disabled []string `json:"disabled"`
 	} `json:"hooksConfig"`
+	Security struct {
+		FolderTrust struct {
+			Enabled *bool `json:"enabled"`
+		} `json:"folderTrust"`
+	} `json:"security"`
 }
 
 func geminiFiles(m Machine) Files {
@@ -80,7 +86,7 @@ func geminiFiles(m Machine) Files {
 }
 
 func geminiObstacles(_ context.Context, m Machine, _ Registered) []Obstacle {
-	var obstacles []Obstacle
+	obstacles := geminiDistrust(m)
 	decided := false
 	for _, path := range slices.Compact([]string{filepath.Join(m.Dir, ".gemini", "settings.json"), geminiFiles(m).Settings}) {
 		config := readCommented[geminiSettings](path).HooksConfig
@@ -98,4 +104,43 @@ func geminiObstacles(_ context.Context, m Machine, _ Registered) []Obstacle {
 		}
 	}
 	return obstacles
+}
+
+// geminiDistrust returns an obstacle unless Gemini CLI trusts the current
+// directory. In any other folder it runs no hook, not even the user's own.
+func geminiDistrust(m Machine) []Obstacle {
+	const (
+		trustVariable = "GEMINI_CLI_TRUST_WORKSPACE"
+		hint          = "if you trust this folder, start gemini in it and type /permissions"
+	)
+	files := geminiFiles(m)
+	asks := readCommented[geminiSettings](files.Settings).Security.FolderTrust.Enabled
+	switch {
+	case m.Getenv("GEMINI_RESTRICTED_MODE") == "true":
+		return m.disabledByVariable("GEMINI_RESTRICTED_MODE")
+	case m.Getenv(trustVariable) == "false":
+		return []Obstacle{{Problem: trustVariable + "=false in the environment turns the hook off", Hint: "unset that variable"}}
+	case m.Getenv(trustVariable) == "true", asks != nil && !*asks:
+		return nil
+	}
+
+	// Of the rules that cover the directory, the one with the longest path decides.
+	path := cmp.Or(m.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(files.Dir, "trustedFolders.json"))
+	var longest, decision string
+	for rule, level := range readCommented[map[string]string](path) {
+		dir := rule
+		if level == "TRUST_PARENT" {
+			dir = filepath.Dir(rule)
+		}
+		if contains(dir, m.Dir) && len(rule) > len(longest) {
+			longest, decision = rule, level
+		}
+	}
+	switch decision {
+	case "TRUST_FOLDER", "TRUST_PARENT":
+		return nil
+	case "DO_NOT_TRUST":
+		return []Obstacle{{Problem: "Gemini CLI runs no hook in an untrusted folder, and " + path + " marks " + longest + " as one", Hint: hint}}
+	}
+	return []Obstacle{{Problem: "Gemini CLI runs no hook in an untrusted folder, and you have not trusted " + m.Dir + " yet", Hint: hint, Unsure: true}}
 }

@@ -14,6 +14,7 @@ type Machine struct {
 	Home   string
 	Dir    string // the current directory
 	Policy string // the directory of Claude Code's managed settings
+	Etc    string // the directory of the system's settings for Codex
 	Getenv func(string) string
 }
 
@@ -21,6 +22,10 @@ type Machine struct {
 // empty if there is none, which must not stop a hook.
 func ThisMachine() Machine {
 	m := Machine{OS: runtime.GOOS, Policy: claudePolicyDir(runtime.GOOS), Getenv: os.Getenv}
+	m.Etc = "/etc"
+	if m.Windows() {
+		m.Etc = filepath.Join(os.Getenv("ProgramData"), "OpenAI")
+	}
 	m.Home, _ = os.UserHomeDir()
 	m.Dir, _ = os.Getwd()
 	return m
@@ -46,15 +51,9 @@ func (m Machine) configDir(variable, name string) string {
 	return filepath.Join(m.Home, name)
 }
 
-// within resolves a path that may be relative to dir.
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 // isOn reports whether a variable is set to a word for yes.
-func (m Machine) isOn(variable string) bool {
-	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(m.Getenv(variable))))
+func (m Machine) isOn(variable string) bool { return isYes(m.Getenv(variable)) }
+
+func isYes(value string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(value)))
 }

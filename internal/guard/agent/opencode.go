@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -60,11 +59,6 @@ func openCodeFiles(m Machine) Files {
 		slices.Reverse(instructions)
 	}
 	return Files{dir, filepath.Join(dir, "plugins", "gh-safe.js"), instructions}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // ScriptHook returns the hook that a script starts, if [Agent.Script] wrote it.

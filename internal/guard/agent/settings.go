@@ -37,3 +37,9 @@ func (m Machine) disabledByVariable(variables ...string) (obstacles []Obstacle) 
 	}
 	return obstacles
 }
+
+func managedHooksOnly(setting, path string) Obstacle {
+	obstacle := disabledBy(setting, path)
+	obstacle.Hint = "ask your administrator to register the guard in the managed settings"
+	return obstacle
+}

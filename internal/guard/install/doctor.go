@@ -1,22 +1,17 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/guard"
 	"gh-safe/internal/guard/agent"
-	"gh-safe/internal/text"
 )
 
 // A Health is the state of one agent's guard. The worst comes last.
@@ -85,51 +80,72 @@ func (in Installer) Doctor(ctx context.Context, names ...agent.Name) ([]Report, 
 	return reports, nil
 }
 
-// examine starts the agent's registered hook as the agent would, and looks
+// examine starts the agent's registered hooks as the agent would, and looks
 // for settings that keep the agent from doing so.
 func (in Installer) examine(ctx context.Context, a agent.Agent) Report {
-	files := a.Files(in.Machine)
-	r := Report{Agent: a, Path: files.Settings}
-	hooks, err := in.registered(a)
+	r := Report{Agent: a, Path: a.Files(in.Machine).Settings}
+	own, err := in.registered(a)
 	if err != nil {
 		r.add(obstacleOf(err))
 	}
+	hooks := slices.Concat(own, in.fromPlugins(ctx, a))
 	if len(hooks) == 0 {
 		return r
 	}
-	r.Health, r.Skip = Working, hooks[0].skip
-	reinstall := "run: " + installCommand(a, r.Skip)
+	r.Health, r.Path, r.Skip = max(r.Health, Working), cmp.Or(hooks[0].plugin, r.Path), hooks[0].skip
 	for _, hook := range hooks {
-		if err := in.try(ctx, a, hook); err != nil {
-			r.add(agent.Obstacle{Problem: err.Error(), Hint: reinstall})
-		}
-		if hook.edited {
-			r.add(agent.Obstacle{Problem: r.Path + " is not what this version of gh safe writes", Hint: reinstall, Unsure: true})
-		}
-		for _, rule := range hook.skip {
-			if !slices.Contains(guard.Rules(), rule) {
-				r.add(agent.Obstacle{Problem: fmt.Sprintf("the hook skips %q, which is no rule", rule), Hint: reinstall, Unsure: true})
-			}
-		}
+		r.add(in.examineHook(ctx, a, hook)...)
 	}
 	r.add(a.Obstacles(ctx, in.Machine, hooks[0].Registered)...)
-
-	if len(files.Instructions) > 0 {
-		plan, err := AddInstructions(files.Instructions[0])
-		if err != nil {
-			problem := obstacleOf(err)
-			problem.Unsure = true
-			r.add(problem)
-		} else if plan.Steps[0].Outcome != Unchanged {
-			r.add(agent.Obstacle{Problem: files.Instructions[0] + " lacks the current instructions", Hint: reinstall, Unsure: true})
-		}
+	if len(own) > 0 { // a plugin comes without instructions
+		r.add(in.examineInstructions(a, r.Skip)...)
 	}
 	return r
 }
 
-// installCommand returns the command that repairs a hook and keeps its choice of rules.
-func installCommand(a agent.Agent, skip []guard.Rule) string {
-	words := []string{"gh safe guard install --agent", string(a.Name)}
+func (in Installer) examineHook(ctx context.Context, a agent.Agent, hook registration) (problems []agent.Obstacle) {
+	repair := reinstallHint(a, hook.skip)
+	if hook.plugin != "" {
+		repair = "this hook comes from the plugin at " + hook.plugin + "; check that the gh safe extension is installed, and update the plugin"
+	}
+	if err := in.try(ctx, a, hook); err != nil {
+		problems = append(problems, agent.Obstacle{Problem: err.Error(), Hint: repair})
+	}
+	var handler struct{ Async bool }
+	if json.Unmarshal(hook.Fields, &handler) == nil && handler.Async {
+		problems = append(problems, agent.Obstacle{Problem: "the hook is marked async, so the agent does not wait for its answer", Hint: `take "async" out of the hook's entry`})
+	}
+	if hook.edited {
+		problems = append(problems, agent.Obstacle{Problem: "the plugin is not what this version of gh safe writes", Hint: repair, Unsure: true})
+	}
+	for _, rule := range hook.skip {
+		if !slices.Contains(guard.Rules(), rule) {
+			problems = append(problems, agent.Obstacle{Problem: fmt.Sprintf("the hook skips %q, which is no rule", rule), Hint: repair, Unsure: true})
+		}
+	}
+	return problems
+}
+
+func (in Installer) examineInstructions(a agent.Agent, skip []guard.Rule) []agent.Obstacle {
+	paths := a.Files(in.Machine).Instructions
+	if len(paths) == 0 {
+		return nil
+	}
+	plan, err := AddInstructions(paths[0])
+	if err != nil {
+		problem := obstacleOf(err)
+		problem.Unsure = true
+		return []agent.Obstacle{problem}
+	}
+	if plan.Steps[0].Outcome != Unchanged {
+		return []agent.Obstacle{{Problem: paths[0] + " lacks the current instructions", Hint: reinstallHint(a, skip), Unsure: true}}
+	}
+	return nil
+}
+
+// reinstallHint names the command that repairs a hook and keeps its choice of rules.
+func reinstallHint(a agent.Agent, skip []guard.Rule) string {
+	words := []string{"run: gh safe guard install --agent", string(a.Name)}
 	for _, rule := range guard.Rules() {
 		if slices.Contains(skip, rule) {
 			words = append(words, "--skip", string(rule))
@@ -148,7 +164,26 @@ func obstacleOf(err error) agent.Obstacle {
 
 // registered returns the guard's handlers in the agent's settings.
 func (in Installer) registered(a agent.Agent) ([]registration, error) {
-	f, err := readFile(a.Files(in.Machine).Settings)
+	return in.registeredIn(a.Files(in.Machine).Settings, a)
+}
+
+// fromPlugins returns the guard's handlers in the agent's plugins.
+func (in Installer) fromPlugins(ctx context.Context, a agent.Agent) (hooks []registration) {
+	if a.PluginFiles == nil {
+		return nil
+	}
+	for _, path := range a.PluginFiles(ctx, in.Machine) {
+		found, _ := in.registeredIn(path, a) // most plugins are somebody else's, and so are their faults
+		for _, hook := range found {
+			hook.plugin = path
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks
+}
+
+func (in Installer) registeredIn(path string, a agent.Agent) ([]registration, error) {
+	f, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -164,58 +199,4 @@ func (in Installer) registered(a agent.Agent) ([]registration, error) {
 		return nil, nil
 	}
 	return found, checkSettings(f, d, a)
-}
-
-// try checks that a hook passes a harmless command and denies a bad one.
-func (in Installer) try(ctx context.Context, a agent.Agent, hook registration) error {
-	dir, err := os.MkdirTemp("", "gh-safe-doctor")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(dir) //nolint:errcheck // empty, and temporary
-
-	tool, payload := a.Sample(in.Machine, dir, "git status")
-	// A matcher that is no regular expression, such as *, is the agent's to read.
-	if matches, err := regexp.MatchString(strings.ReplaceAll(hook.Matcher, ",", "|"), tool); err == nil && !matches {
-		return fmt.Errorf("the hook's matcher leaves out the %s tool", tool)
-	}
-	out, err := in.start(ctx, hook.line, dir, payload)
-	if err != nil {
-		return err
-	}
-	if len(bytes.TrimSpace(out)) > 0 {
-		return fmt.Errorf("the hook answers a harmless command with: %s", text.Excerpt(string(out), 200))
-	}
-
-	command, ok := guard.SampleDenial(hook.skip...)
-	if !ok {
-		return nil
-	}
-	_, payload = a.Sample(in.Machine, dir, command)
-	if out, err = in.start(ctx, hook.line, dir, payload); err == nil && !a.Denies(out) {
-		return fmt.Errorf("the hook does not deny: %s", command)
-	}
-	return err
-}
-
-// start runs a registered line in the shell that agents use. Such a line may
-// hide its failure from the agent, so anything on standard error counts as one.
-func (in Installer) start(ctx context.Context, line, dir string, payload []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, agent.Timeout*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "sh", "-c", line)
-	if in.Machine.Windows() {
-		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", line)
-	}
-	var stderr strings.Builder
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = dir, bytes.NewReader(payload), &stderr, time.Second
-	cmd.Env = append(cmd.Environ(), "CLAUDE_PROJECT_DIR="+dir, "GH_SAFE_ALLOW=", "GH_SAFE_LOG=off")
-	out, err := cmd.Output()
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return nil, fmt.Errorf("the hook gives no answer in %d seconds", agent.Timeout)
-	case err != nil || stderr.Len() > 0:
-		return nil, fmt.Errorf("the hook fails: %s", cmp.Or(text.Excerpt(stderr.String(), 300), fmt.Sprint(err)))
-	}
-	return out, nil
 }

@@ -39,7 +39,7 @@ func TestDoctor(t *testing.T) {
 		{"old instructions", working, []string{"Review loop", "Loop"}, Doubtful, "lacks the current instructions"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			h := newHome(t, tree{".gemini/settings.json": `{"a":1}`})
+			h := newHome(t, tree{".gemini/settings.json": `{"a":1,"security":{"folderTrust":{"enabled":false}}}`})
 			h.Program = h.path("gh-safe")
 			h.install()
 			for name, content := range h.tree() {

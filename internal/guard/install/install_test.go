@@ -30,7 +30,7 @@ type home struct {
 
 func newHome(t *testing.T, files tree) home {
 	dir := filepath.Join(t.TempDir(), "A O'B")
-	m := agent.Machine{OS: "linux", Home: dir, Dir: dir, Policy: dir, Getenv: func(string) string { return "" }}
+	m := agent.Machine{OS: "linux", Home: dir, Dir: dir, Policy: dir, Etc: dir, Getenv: func(string) string { return "" }}
 	h := home{Installer{m, "/bin/gh-safe"}, t}
 	h.must(os.Mkdir(dir, 0o755))
 	for name, content := range files {

@@ -18,6 +18,7 @@ type registration struct {
 	agent.Registered
 	entry, handler location // the same, for an agent that has no groups
 	alone          bool     // no handler of the user's shares the entry
+	plugin         string   // the file that holds the handler, if that is a plugin's
 	edited         bool     // the script differs from what this version writes
 	line           string
 	skip           []guard.Rule
