@@ -113,10 +113,9 @@ func (s Site) apiPath(cleaned string) (string, bool) {
 	if s.Role == Gists {
 		return "", false
 	}
-	if _, below, ok := endpoint.Locate(s.Host, cleaned); ok {
-		return below, true
-	}
-	return cleaned[1:], s.Role == API
+	// The site is known to be GitHub's, so all that matters is whether there is a root to cut.
+	_, below, _ := endpoint.Locate(s.Host, cleaned)
+	return below, s.Role == API || below != cleaned[1:]
 }
 
 // apiRoot keeps to the server that the client chose, so that its token goes

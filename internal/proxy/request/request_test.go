@@ -112,7 +112,6 @@ func TestGit(t *testing.T) {
 }
 
 func TestEnterprise(t *testing.T) {
-	t.Setenv("GH_HOST", "ghe.test")
 	for line, want := range map[string]string{
 		"POST /api/v3/repos/a/b/issues {}":                                    "write a/b",
 		"POST /api/uploads/repos/a/b/releases/1/assets?name=x bytes":          "write a/b",

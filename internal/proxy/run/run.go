@@ -67,7 +67,7 @@ func Run(opts Options) (Result, error) {
 	var code int
 	env, err := s.start(opts)
 	if err == nil {
-		code, err = execute(opts.Command, env, signals)
+		code, err = execute(withoutDaemon(opts.Command), env, signals)
 	}
 	for _, p := range s.proxies {
 		_ = p.Close()

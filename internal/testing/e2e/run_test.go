@@ -268,3 +268,13 @@ func TestTheCommandOfARunIsLeftAsItIs(t *testing.T) {
 		t.Errorf("left behind: %v", left)
 	}
 }
+
+func TestRunKeepsCodexFromItsDaemon(t *testing.T) {
+	u := newInstalledUser(t)
+	for help, want := range map[string]string{"--no-daemon": "--no-daemon resume\n", "an older version": "resume\n"} {
+		codex := u.write("../bin/codex", "#!/bin/sh\nif [ \"$1\" = --help ]; then echo "+help+"; else echo \"$@\"; fi")
+		if got := u.run(u.program, "run", "--", codex, "resume"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
