@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/github"
+	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 	"gh-safe/origin"
 	"gh-safe/verify"
@@ -49,7 +50,7 @@ func (a *app) pickThread(threads []*github.Thread) (*github.Thread, error) {
 	choices := make([]string, len(threads))
 	for i, t := range threads {
 		width := max(a.io.Width-3, 30)
-		choices[i] = text.Excerpt(text.Printable(t.Handle()+" "+text.Tail(t.Location(), width/3)+" "+t.First().Body), width)
+		choices[i] = text.Excerpt(text.Printable(t.Handle()+" "+text.Tail(t.Location(), width/3)+" "+review.Gist(t.First())), width)
 	}
 	i, err := a.io.Pick("Which thread?", choices)
 	return threads[i], err

@@ -21,6 +21,7 @@ type Standing struct {
 type Answer struct {
 	URL    string
 	Text   string // of a decline, on one line
+	Idle   bool   // the bot declines only because nobody has asked it
 	Opened int    // how many threads it started
 }
 
@@ -66,7 +67,7 @@ func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
 		case e.kind == declined || !wasAsked:
 			s.Decline, s.AskedURL, atWork = &Answer{URL: e.url, Text: text.Excerpt(e.text, 300)}, "", false
 			if e.kind == idle {
-				s.Decline.Text = "it reviews this pull request only when it is asked"
+				s.Decline.Idle, s.Decline.Text = true, "it reviews this pull request only when it is asked"
 			}
 		}
 	}

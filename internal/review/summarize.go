@@ -106,7 +106,8 @@ func (r *Record) listReviews(d *Digest, round round) {
 			s.FilesReviewed, s.FilesChanged, _ = bot.Coverage(review.Body)
 			// An unknown bot's body most likely sums up its threads, if it has any.
 			sumsUp := !b.IsKnown() && (review.Opened > 0 || review.State == github.Approved)
-			s.IsFinding = review.reading.HasFinding && !sumsUp && !answered && review.State != github.Dismissed
+			finds := review.reading.HasFinding && !sumsUp || review.reading.Objects && review.Opened == 0 && review.State != github.Approved
+			s.IsFinding = finds && !answered && review.State != github.Dismissed
 		}
 		if review.reading.Declines {
 			s.State = Declined
@@ -117,8 +118,8 @@ func (r *Record) listReviews(d *Digest, round round) {
 		case review.State == github.ChangesRequested && standing[review.Author] == review.URL:
 			s.Extent = Whole
 		case b.IsKnown() && !s.IsFinding && s.Extent != None:
-			// The next review replaces a summary. Its link stays for one more round.
-			if s.Extent = Link; review.SubmittedAt.Before(round.since) || answered {
+			// A summary of an older commit may hide a finding in its prose, so its link stays.
+			if s.Extent = Link; answered {
 				s.Extent = None
 			}
 		case b != nil && answered:
@@ -156,7 +157,7 @@ func (r *Record) listOtherAnswers(d *Digest) {
 		if answer == nil {
 			answer, state = s.Decline, Declined
 		}
-		if answer != nil && !slices.ContainsFunc(d.Reviews, func(listed Summary) bool { return listed.Author == b.Login && listed.State == state }) {
+		if answer != nil && !answer.Idle && !slices.ContainsFunc(d.Reviews, func(listed Summary) bool { return listed.Author == b.Login && listed.State == state }) {
 			d.Reviews = append(d.Reviews, Summary{Words: Words{Author: b.Login, URL: answer.URL, Extent: None}, State: state, Commit: d.Head})
 		}
 	}
@@ -174,8 +175,8 @@ func (r *Record) listComments(d *Digest, round round) {
 			w.Extent = None // it shows as a request
 		case c.Mine && !recent && r.at.Now.Sub(c.changedAt()) < time.Hour:
 			w.Extent = Start // a person may have written it, and rounds can be short
-		case byBot && b.IsKnown() && !recent && !w.IsFinding:
-			w.Extent = None
+		case byBot && b.IsKnown() && w.Extent == Start:
+			w.Extent = Link
 		case byBot && !b.IsKnown() && w.Extent == Whole && len(w.Text) > longestReport && !r.hasReviewed(c.Author):
 			w.Extent = Start
 		}

@@ -10,6 +10,7 @@ import (
 
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/internal/review/bot"
 	"gh-safe/internal/testing/fakehub"
 	"gh-safe/internal/testing/fakehub/world"
 	"gh-safe/origin"
@@ -17,6 +18,10 @@ import (
 
 // waiting runs a default wait for Copilot on a fake clock.
 func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*testing.T, *fakehub.Hub, Result, error, time.Duration)) {
+	waitingFor(t, "@copilot", scene, check)
+}
+
+func waitingFor(t *testing.T, reviewer string, scene func(*fakehub.Hub, *fakehub.Pull), check func(*testing.T, *fakehub.Hub, Result, error, time.Duration)) {
 	t.Setenv("GH_TOKEN", fakehub.Token)
 	t.Setenv("GH_CONFIG_DIR", t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
@@ -33,7 +38,7 @@ func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*
 				pull, err := client.Pull(ctx, origin.Repo{Host: "github.com", Owner: "acme", Name: "widgets"}, 7, Everything)
 				return Subject{client, pull, "7"}, err
 			},
-			Checkout: origin.New(git.Runner{}, nil), Reviewers: []github.Actor{github.Copilot},
+			Checkout: origin.New(git.Runner{}, nil), Reviewers: []github.Actor{bot.ParseActor(reviewer)},
 			Timeout: 30 * time.Minute, Interval: 15 * time.Second, Progress: ignore, Notice: ignore,
 		}
 		began := time.Now()

@@ -43,6 +43,9 @@ type Bot struct {
 	sumsUp    pattern // matches the body
 	announces pattern // matches a line
 
+	// A summary that objects to the change is a finding too, if its review started no thread.
+	objects func(text string) bool
+
 	cannot pattern // the first line of a post which says that there will be no review
 
 	signals func(body string, reading Reading) []Signal

@@ -10,7 +10,7 @@ var bugbot = Bot{
 	lines: anyOf(
 		`\W*(cursor )?bugbot (has )?reviewed your changes( using \w+ effort)? and found (no (new )?(issues|bugs)|\d+ potential issues?)[.!]`,
 		`there (is|are) \d+ total unresolved issues?.*`,
-		`(\[fix (all )?in (cursor|web)\]\W*)+`,
+		`(!?\[fix (all )?in (cursor|web)\](\([^)]*\))?[\s\x{a0}]*)+`,
 		`\W*bugbot autofix is (off|on)\. .*`,
 		`\W*comment .@?cursor review. or .bugbot run. to trigger another review on this PR\W*`,
 		`reviewed by \[?cursor bugbot\b.* for commit [0-9a-f]+\..*`,

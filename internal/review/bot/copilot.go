@@ -26,10 +26,13 @@ var copilot = Bot{
 	trim:      withoutRecap,
 	sumsUp:    text.Pattern(``),
 	announces: text.Pattern(`(?i)(suppressed[\w ]*|previously missed|comments|findings|issues) \([1-9]\d*\)|[1-9]\d* previously missed|\(\d+ votes?\)`),
+	objects:   func(s string) bool { return copilotObjects().MatchString(s) },
 	cannot:    text.Pattern(`(?i)^\W*copilot encountered an error`),
 }
 
 var (
+	copilotObjects = text.Pattern(`(?im)^#+ \W*(changes recommended|needs a closer look)`)
+
 	coverage = text.Pattern(`(?i)reviewed (\d+) out of (\d+)|files reviewed:\W*(\d+) ?/ ?(\d+)`)
 
 	recapTitle   = text.Pattern(`(?i)^(#+ pull request overview|what changed in this PR)$`)

@@ -19,6 +19,7 @@ var gemini = Bot{
 	badge:     anyOf(`(\[(security-)?(critical|high|medium|low)\] ?)+`),
 	sumsUp:    text.Pattern(`(?i)^\s*#+ (code review|summary of changes)`),
 	announces: text.Pattern(`(?i)^\[(security-)?(critical|high|medium|low)\]|comments that could not be inline|summary of findings`),
+	objects:   func(s string) bool { return !geminiIsContent().MatchString(s) },
 	cannot:    text.Pattern(`(?i)^\W*(you have reached your daily quota|gemini (encountered an error|is unable to|is experiencing))`),
 	signals: func(body string, _ Reading) []Signal {
 		if isGreeting(body) {
@@ -27,6 +28,8 @@ var gemini = Bot{
 		return nil
 	},
 }
+
+var geminiIsContent = text.Pattern(`(?i)\bno (\w+ ){0,2}(feedback|comments|issues|concerns|suggestions)\b|\b(looks? good|LGTM|(are|is) correct)\b`)
 
 func isGreeting(body string) bool {
 	return strings.Contains(body, "I'm currently reviewing this pull request")

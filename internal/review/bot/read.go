@@ -14,6 +14,7 @@ type Reading struct {
 	Gist       string // Text without the lines that only rate it, for a row of a list
 	Trimmed    bool   // some visible text was left out
 	HasFinding bool   // Text is more than a summary or a notice
+	Objects    bool   // Text is a summary that does not approve of the change
 	Declines   bool   // the bot says that it could not review
 }
 
@@ -43,6 +44,7 @@ func (b *Bot) Read(body string) Reading {
 	const longestNotice = 1000
 	r.Declines = !announced && !statesCoverage && (b.cannot.matches(first) || couldNotReview().MatchString(first) && len(r.Text) < longestNotice)
 	r.HasFinding = announced || !r.Declines && !b.sumsUp.matches(body)
+	r.Objects = !r.Declines && b.objects != nil && b.objects(r.Text)
 	return r
 }
 

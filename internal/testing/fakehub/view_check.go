@@ -25,9 +25,12 @@ func (v *commitView) StatusCheckRollup() (*rollupView, error) {
 	return v.call.viewRollup(v.checks), nil
 }
 
-// CheckSuites is empty: the hub does not know when a commit was pushed.
 func (v *commitView) CheckSuites(args pageArgs) (*connection[suiteView], error) {
-	return paginate("checkSuites", args, nil, v.call.viewSuite)
+	var runs []*checkRun
+	if v.checks != nil {
+		runs = filter(v.checks.runs, func(run *checkRun) bool { return !run.Legacy })
+	}
+	return paginate("checkSuites", args, runs, v.call.viewSuite)
 }
 
 func (c *call) mayRead(what Withheld) error {

@@ -98,11 +98,11 @@ func (v *pullView) Commits(args pageArgs) (*connection[pullCommitView], error) {
 	})
 }
 
-// ReviewDecision goes by each reviewer's latest verdict.
+// ReviewDecision goes by each reviewer's latest verdict. A stranger's does not count.
 func (v *pullView) ReviewDecision() (decision *string) {
 	verdicts := map[string]string{}
 	for _, review := range v.pull.Reviews {
-		if review.State != Pending && review.State != Commented {
+		if review.State != Pending && review.State != Commented && v.pull.repo.roles[strings.ToLower(review.Author)] != "none" {
 			verdicts[review.Author] = review.State
 		}
 	}

@@ -39,13 +39,18 @@ func (l *line) talkWords() []*cobra.Command {
 		})),
 		l.requestWord(),
 		l.checkWord(),
+		l.reactWord(),
+		l.rewriteWord(),
+		l.mergeStateWord(),
+		l.withholdWord(),
 	}
 }
 
 func (l *line) threadWord() *cobra.Command {
 	var (
 		resolved, outdated, inReview bool
-		count                        int
+		count, start                 int
+		hunk                         string
 	)
 	cmd := l.authored(word("thread PATH LINE BODY", "Start a review thread; line 0 is the whole file", l.onPull(func(pull *fakehub.Pull, args []string) error {
 		first, err := strconv.Atoi(args[1])
@@ -62,13 +67,17 @@ func (l *line) threadWord() *cobra.Command {
 		}
 		for i := range count {
 			thread := pull.AddThread(args[0], first+i, unescape(args[2]), options...)
-			l.Hub.Edit(func() { thread.Resolved, thread.Outdated = resolved, outdated })
+			l.Hub.Edit(func() {
+				thread.Resolved, thread.Outdated, thread.Start, thread.Hunk = resolved, outdated, start, unescape(hunk)
+			})
 		}
 		return nil
 	})))
 	cmd.Flags().BoolVar(&resolved, "resolved", false, "already resolved")
 	cmd.Flags().BoolVar(&outdated, "outdated", false, "on a line that has since changed")
 	cmd.Flags().BoolVar(&inReview, "in-review", false, "as part of the newest review, by its author")
+	cmd.Flags().IntVar(&start, "start", 0, "the first `LINE` of a range")
+	cmd.Flags().StringVar(&hunk, "hunk", "", "the `DIFF` down to the last line")
 	cmd.Flags().IntVar(&count, "count", 1, "start `N` threads, on one line after another")
 	return cmd
 }
@@ -110,17 +119,5 @@ func (l *line) requestWord() *cobra.Command {
 	}))
 	cmd.Flags().DurationVar(&l.ago, "ago", 0, "back-date them")
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the requests back")
-	return cmd
-}
-
-func (l *line) checkWord() *cobra.Command {
-	var check fakehub.Check
-	cmd := word("check NAME STATE", "Report a check on the head: success, failure, in-progress and so on", l.onPull(func(pull *fakehub.Pull, args []string) error {
-		check.Name, check.State = args[0], constant(args[1])
-		pull.AddCheck(check)
-		return nil
-	}))
-	cmd.Flags().StringVar(&check.URL, "url", "", "where its details are")
-	cmd.Flags().BoolVar(&check.Legacy, "status", false, "a commit status, not a check run")
 	return cmd
 }
