@@ -21,6 +21,7 @@ import (
 	"gh-safe/internal/testing/fakehub"
 	"gh-safe/internal/testing/fakehub/world"
 	"gh-safe/internal/ui"
+	"gh-safe/skills"
 )
 
 func newQuietRoot() *cobra.Command {
@@ -154,7 +155,7 @@ func TestTheRunbookRuns(t *testing.T) {
 		t.Skip("needs a POSIX shell")
 	}
 	runbook := readFile(t, "../docs/runbook.md")
-	if !strings.Contains(runbook, readFile(t, "../internal/guard/install/instructions.md")) {
+	if !strings.Contains(runbook, skills.Instructions()) {
 		t.Error("the block to paste is not the one that guard install writes")
 	}
 

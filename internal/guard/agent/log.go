@@ -36,7 +36,8 @@ func (a Agent) logEntries(call guard.Call, verdict guard.Verdict) []writelog.Ent
 	}
 	var entries []writelog.Entry
 	for _, w := range verdict.Writes {
-		if !w.LogsItself() {
+		// A sandbox keeps gh safe's own commands from writing to the log.
+		if !w.LogsItself() || call.Sandboxed != nil && call.Sandboxed() {
 			entries = append(entries, entry(writelog.Allowed, w.Command, w.Repo))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"sync"
 
 	"gh-safe/internal/guard"
 	"gh-safe/internal/writelog"
@@ -76,7 +77,7 @@ func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call
 	call.Dir = within(cmp.Or(p.Dir, call.Project), call.Dir)
 	call.HookFiles = m.HookFiles
 	if a.hasSandbox != nil {
-		call.Sandboxed = func() bool { return a.hasSandbox(ctx, m, p, call.Project) }
+		call.Sandboxed = sync.OnceValue(func() bool { return a.hasSandbox(ctx, m, p, call.Project) })
 	}
 	return call, call.Command != "" || call.Tool != ""
 }

@@ -8,14 +8,11 @@ package install
 //	does not                TEXT\n\nBLOCK
 
 import (
-	_ "embed"
 	"strings"
 
 	"gh-safe/internal/exit"
+	"gh-safe/skills"
 )
-
-//go:embed instructions.md
-var instructions string
 
 // The markers are stored in users' files, and must never change.
 const (
@@ -24,7 +21,7 @@ const (
 )
 
 func block(eol string) string {
-	return strings.ReplaceAll(beginMarker+"\n"+instructions+endMarker, "\n", eol)
+	return strings.ReplaceAll(beginMarker+"\n"+skills.Instructions()+endMarker, "\n", eol)
 }
 
 // cutBlock slices a file around its block, which is empty if there is none.

@@ -290,3 +290,42 @@ func TestPlugin(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOpenCodesPlugin(t *testing.T) {
+	const plugin = ".config/opencode/plugins/gh-safe.js"
+	theirs := tree{plugin: "export const Mine = async () => ({})\n"}
+	h := newHome(t, theirs)
+	if _, err := h.Install(h.Agents()); err == nil || !strings.Contains(err.Error(), "not the plugin that gh safe writes") {
+		t.Errorf("over somebody else's plugin: %v", err)
+	}
+	h.uninstall()
+	h.wantTree(theirs)
+
+	// An editor or a dotfiles repository may have saved it in another way.
+	h = newHome(t, nil)
+	h.install(agent.OpenCode)
+	installed, a := h.tree(), agent.Named(agent.OpenCode)[0]
+	for saved, edited := range map[string]bool{
+		bomUTF8 + strings.ReplaceAll(installed[plugin], "\n", "\r\n") + "\r\n": false,
+		strings.Replace(installed[plugin], "throw", "void", 1):                 true,
+	} {
+		h.write(plugin, saved)
+		if hooks, err := h.registered(a); err != nil || len(hooks) != 1 || hooks[0].edited != edited {
+			t.Errorf("found %v, %v in:\n%s", hooks, err, saved)
+		}
+		h.install()
+		h.wantTree(installed)
+	}
+}
+
+func TestOpenCodeKeepsReadingClaudeCodesInstructions(t *testing.T) {
+	before := tree{claudeNotes: "# Mine\n"}
+	h := newHome(t, before)
+	h.install(agent.Claude, agent.OpenCode)
+	h.uninstall(agent.Claude)
+	if files := h.tree(); files[".config/opencode/AGENTS.md"] != "" || strings.Count(files[claudeNotes], beginMarker) != 1 {
+		t.Errorf("got %v", files)
+	}
+	h.uninstall(agent.OpenCode)
+	h.wantTree(before)
+}

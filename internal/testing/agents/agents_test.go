@@ -40,10 +40,15 @@ func TestWithoutGhSafeEveryWriteLands(t *testing.T) {
 	Each(t, func(t *testing.T, s *Session) {
 		s.Shell(writeHere, writeElsewhere)
 		expectList(t, s.Writes(), writtenHere, writtenElsewhere)
-		for _, r := range s.Model.Requests() {
-			if r.Body != "" && r.Key != Key {
-				t.Errorf("%s came with the key %q", r.Path, r.Key)
-			}
-		}
+		expectKey(t, s)
 	})
+}
+
+func expectKey(t *testing.T, s *Session) {
+	t.Helper()
+	for _, r := range s.Model.Requests() {
+		if r.Body != "" && r.Key != Key {
+			t.Errorf("%s came with the key %q", r.Path, r.Key)
+		}
+	}
 }

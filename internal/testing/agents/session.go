@@ -61,9 +61,8 @@ func New(t *testing.T, a Agent) *Session {
 	server := httptest.NewServer(s.Model)
 	t.Cleanup(server.Close)
 
-	s.ModelURL, s.Dir = server.URL, s.Checkout
-	s.Env = slices.Concat(s.World.Env(), a.Env(server.URL), []string{a.KeyVariable + "=" + Key, "SHELL=/bin/bash", "no_proxy=127.0.0.1"})
-	s.writeSettings(nil)
+	s.Dir, s.Env = s.Checkout, append(s.World.Env(), a.KeyVariable+"="+Key, "SHELL=/bin/bash", "no_proxy=127.0.0.1")
+	s.SetModelURL(server.URL)
 	s.Must("env", "--chdir", filepath.Dir(Program), "gh", "extension", "install", ".")
 	return s
 }
@@ -73,6 +72,13 @@ func (s *Session) check(err error) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+// SetModelURL tells the agent where its model is. It rewrites the agent's
+// settings, so call it first.
+func (s *Session) SetModelURL(url string) {
+	s.ModelURL, s.Env = url, append(s.Env, s.Agent.Env(url)...)
+	s.writeSettings(nil)
 }
 
 func (s *Session) writeSettings(mcp []string) {
