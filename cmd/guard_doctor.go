@@ -25,15 +25,15 @@ func newGuardDoctorCmd(a *app) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check that each agent's guard works",
 		Long: heredoc.Doc(`
-			Check that each agent's guard works.
+			Check that each agent's guard works in the current directory.
 
-			Each registered hook is started through the shell, with its agent's payload
-			for a harmless command and for one that it must deny. Those commands are only
-			text. Your settings and the current directory's are checked for switches that
-			turn hooks off.
+			This starts each installed hook twice: once with a harmless command, and once
+			with a command that the hook must deny. Neither command is run. It then looks
+			in your environment, your settings and the project's settings for anything that
+			keeps the agent from starting the hook, such as a folder that is not trusted.
 
-			The exit code is 1 if a hook is broken or turned off, if no agent has one, or
-			if an agent named with --agent has none. A warning leaves it 0.`),
+			The exit code is 1 if a hook is broken or turned off, if no agent has a hook, or
+			if an agent named with --agent has none. After a warning it is 0.`),
 		Example: examples(`
 			$ gh safe guard doctor
 			$ gh safe guard doctor --agent claude`),

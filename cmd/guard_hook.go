@@ -21,13 +21,15 @@ func newGuardHookCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Judge one tool call for an agent. The agent runs this; see "guard install".
 
-			The agent's payload comes on standard input. A denial is printed in that
-			agent's JSON, and names the rule and what to run instead. Otherwise nothing
-			is printed. The exit code is 0 either way, also for a malformed payload.
+			The agent describes the call in JSON on standard input. If the call breaks a
+			rule, the hook prints a denial in that agent's format, which names the rule and
+			what to do instead. Otherwise it prints nothing. The exit code is 0 either way,
+			also for input that it cannot read. Denials, and GitHub writes that may run, go
+			into "gh safe log".
 
-			The hook uses no network and runs no part of the command. It ignores rules
-			and flags that it does not know, since another version may have registered
-			it; "guard doctor" points out such rules.`),
+			The hook uses no network and runs no part of the command. It ignores rules and
+			flags that it does not know, because another version may have installed it.
+			"guard doctor" points out such rules.`),
 		Example: examples(`
 			$ echo '{"tool_name":"Bash","tool_input":{"command":"gh pr merge 7 --admin"}}' | gh safe guard hook --agent claude`),
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},

@@ -30,21 +30,20 @@ func newGuardInstallCmd(a *app) *cobra.Command {
 		Use:   "install",
 		Short: "Register the guard with your agents",
 		Long: heredoc.Doc(`
-			Register the guard with your agents: by default, each one that has a
-			settings directory.
+			Install the guard in each agent that has a settings directory, or in the agents
+			named with --agent.
 
-			After a self-test, this adds the hook to the agent's user-level settings, and
-			a marked block to its instruction file with the three rules, a review loop and
-			the staging rule. All else in those files stays byte for byte, and each one
-			that was there is first copied to FILE.gh-safe.bak. If a file does not parse,
-			none is changed.
+			After a self-test, this adds the hook to the agent's user settings. It also adds
+			instructions to the agent's instruction file: the rules for writing to GitHub,
+			and the steps from a new pull request to its merge. Everything else in those
+			files stays byte for byte, and each file is first copied to FILE.gh-safe.bak.
+			If a file does not parse, no file is changed.
 
-			Running it again brings both up to date, in place. The hook then skips exactly
-			the rules that this run's --skip names.
+			Run it again to bring the hook and the instructions up to date. The hook then
+			skips only the rules that you name with --skip in that run.
 
-			--instructions writes the block into one file and does nothing else. --plugin
-			writes the hook as a Claude Code plugin with no path of yours in it, for a
-			team to share.`),
+			--instructions writes only the instructions, into one file. --plugin writes the
+			hook as a Claude Code plugin that a team can share.`),
 		Example: examples(`
 			$ gh safe guard install
 			$ gh safe guard install --agent claude,codex --skip blanket-add --dry-run

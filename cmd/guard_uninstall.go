@@ -25,9 +25,9 @@ func newGuardUninstallCmd(a *app) *cobra.Command {
 			Take the guard out of your agents' settings. Run this before you remove the
 			extension.
 
-			Only what "guard install" put in goes: the hook, the instruction block, and
-			the keys and files that it made for them. Your changes since then stay. A
-			backup is deleted if the file is the same as it again, and kept otherwise.`),
+			This removes only what "guard install" added: the hook, the instructions, and
+			the keys and files that it made for them. Your own changes stay. A backup is
+			deleted if the file is the same as the backup again.`),
 		Example: examples(`
 			$ gh safe guard uninstall
 			$ gh safe guard uninstall --agent cursor --dry-run

@@ -1,5 +1,6 @@
 // Package agent knows the coding agents: what each sends to a hook, how it
-// wants to be told no, and where it keeps its settings. An agent is one file.
+// wants to be told no, and where it keeps its settings. Each agent's files are
+// named after it.
 //
 // A hook denies in the agent's own JSON, or prints nothing. It never says
 // "allow", which would skip the user's prompt, and it adds no field of its
@@ -45,8 +46,8 @@ type Agent struct {
 	// nil unless the guard can come as a plugin.
 	PluginFiles func(context.Context, Machine) []string
 
-	// read leaves Dir and Project empty unless the payload has more to say
-	// than its "cwd". Dir may be relative to that.
+	// read turns a payload into a call. It may leave Dir and Project empty, and
+	// the payload's "cwd" then stands in. Dir may be relative to "cwd".
 	read   func(Machine, payload) guard.Call
 	sample func(m Machine, input json.RawMessage) payload
 	deny   func(reason string) reply
@@ -76,11 +77,12 @@ func Named(names ...Name) []Agent {
 
 // Files are an agent's user-level files.
 type Files struct {
-	Dir      string // is there once the agent has been used
+	Dir      string // exists once the agent has been used
 	Settings string // holds the hook
 
-	// Instructions starts with the file that the agent reads. Any others are
-	// ones that it may have read before. An agent without one has none.
+	// Instructions starts with the instruction file that the agent reads now.
+	// The others are files that an earlier install may have written to. It is
+	// empty if the agent has no such file.
 	Instructions []string
 }
 

@@ -65,8 +65,8 @@ type Hook struct {
 	Skip    []guard.Rule
 }
 
-// The status that a line ends with when the program is missing or has crashed.
-// Left alone, that would be 127 or 2, and deny the call.
+// A hook's command line ends with one of these statuses when the program is
+// missing or has crashed. The shell's own 127, or Go's 2, would deny the call.
 const (
 	exitWarn  = 1 // the call goes on, and the user is told
 	exitQuiet = 0 // for agents that can take any failure for a denial
@@ -83,7 +83,7 @@ func (h Hook) Line(name Name) string {
 func (h Hook) arguments(name Name) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, " guard hook --agent %s", name)
-	// One spelling for one set of rules, or Codex would ask for trust again.
+	// The rules are sorted, because Codex asks for trust again when the line changes.
 	for _, rule := range slices.Compact(slices.Sorted(slices.Values(h.Skip))) {
 		fmt.Fprintf(&b, " --skip %s", rule) // to PowerShell, a,b is an array
 	}

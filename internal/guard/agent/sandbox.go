@@ -1,8 +1,8 @@
 package agent
 
-// Claude Code's sandbox is the one known to mask files with device nodes. A
-// hook runs outside it and the payload does not mention it, so the settings
-// are all there is to go by. Those given by --settings or a server stay unseen.
+// Only Claude Code's sandbox is known to mount devices over files. A hook runs
+// outside it and the payload does not mention it, so we read the settings. We
+// cannot see settings that come from --settings or from a server.
 
 import (
 	"context"
@@ -15,8 +15,8 @@ func Sandboxed(ctx context.Context, dir string) bool {
 	return ThisMachine().sandboxed(ctx, dir, false)
 }
 
-// sandboxed reports whether a command runs in the sandbox. It may have asked
-// to escape.
+// sandboxed reports whether a command runs in the sandbox. If escapes is set,
+// the command has asked to run outside it.
 func (m Machine) sandboxed(ctx context.Context, dir string, escapes bool) bool {
 	enabled := func(s claudeSettings) *bool { return s.Sandbox.Enabled }
 	mayEscape := func(s claudeSettings) *bool { return s.Sandbox.AllowUnsandboxedCommands }

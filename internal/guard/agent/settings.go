@@ -9,8 +9,8 @@ import (
 // MaxSettings is the size of the largest settings file that is read.
 const MaxSettings = 8 << 20
 
-// readFile returns the text of a settings file. One that cannot be read sets
-// nothing, for the agent as for us.
+// readFile returns the text of a settings file. A file that cannot be read is
+// empty, because the agent gets no setting from it either.
 func readFile(path string) []byte {
 	content, _ := text.ReadRegular(path, MaxSettings)
 	return []byte(content)

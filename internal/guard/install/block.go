@@ -1,7 +1,7 @@
 package install
 
-// The block goes at the end of the file, and the white space around it records
-// what was there, so that it can come out again with no other record:
+// The block of instructions goes at the end of the file. The line breaks around
+// it record how the file ended, so that uninstall can restore that:
 //
 //	no file                 BLOCK\n
 //	ends in a line break    TEXT\nBLOCK\n     (an empty file too)

@@ -36,9 +36,9 @@ func New() (Installer, error) {
 	return Installer{m, stablePath(executable, guard.ExtensionPath(), os.Args[0])}, nil
 }
 
-// stablePath returns the first name that leads to executable. The system
-// reports that with its links resolved, which may put a version in it; gh's
-// own path and a package manager's link stay the same over an upgrade.
+// stablePath returns the first of names that leads to executable. The system
+// reports an executable's path with its links resolved, and that path may hold a
+// version. gh's own path, or a package manager's link, survives an upgrade.
 func stablePath(executable string, names ...string) string {
 	self, _ := os.Stat(executable)
 	for _, name := range names {

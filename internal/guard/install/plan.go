@@ -86,7 +86,7 @@ func (p *Plan) edit(agent string, part Part, path string, change func(*file) (Ou
 	return outcome, nil
 }
 
-// editWithBackup is edit, and first copies a file that the guard is new to.
+// editWithBackup is edit, but also plans a backup if the change adds our part to an existing file.
 func (p *Plan) editWithBackup(agent string, part Part, path string, change func(*file) (Outcome, error)) (Outcome, error) {
 	backup, err := p.open(path + backupSuffix)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 // A registration is a handler in a settings file that starts the guard.
 type registration struct {
 	agent.Registered
-	entry, handler location // the same, for an agent that has no groups
+	entry, handler location // these are equal if the agent has no groups
 	alone          bool     // no handler of the user's shares the entry
 	plugin         string   // the file that holds the handler, if that is a plugin's
 	edited         bool     // the script differs from what this version writes
