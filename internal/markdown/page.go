@@ -23,9 +23,6 @@ type page struct {
 }
 
 var (
-	image       = text.Pattern(`!\[([^\]]*)\]\(([^\s)]*)[^)]*\)`)
-	linkTitle   = text.Pattern(`(\]\([^\s)]*)\s+(?:"[^"]*"|'[^']*'|\([^)]*\))\s*\)`)
-	emptyLink   = text.Pattern(`(^|\s)\[\]\([^)]*\)`)
 	badgeURL    = text.Pattern(`\.svg($|\?)|img\.shields\.io`)
 	tagStart    = text.Pattern(`<(?:!--|[!?]|/?[A-Za-z])`)
 	tagName     = text.Pattern(`^</?([A-Za-z][A-Za-z0-9-]*)`)
@@ -39,13 +36,6 @@ func (p *page) prose(s string) {
 	if p.pendingEnd == ">" && strings.Trim(s, "> \t\n") != "" {
 		p.pendingEnd = ""
 		p.pending.Reset()
-	}
-	if strings.Contains(s, "](") {
-		s = image().ReplaceAllStringFunc(s, func(whole string) string {
-			m := image().FindStringSubmatch(whole)
-			return picture(m[1], m[2])
-		})
-		s = emptyLink().ReplaceAllString(linkTitle().ReplaceAllString(s, "$1)"), "$1")
 	}
 	p.write(s)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"gh-safe/internal/text"
 )
@@ -48,6 +49,9 @@ func Visible(body string) []Line {
 			p.write(content)
 		case rawHTML:
 			p.html(content)
+		case imageLink:
+			m := image().FindStringSubmatch(content)
+			p.write(picture(m[1], m[2]))
 		case unseen:
 		}
 		done = s.stop
@@ -86,18 +90,59 @@ const (
 	codeLine spanKind = iota
 	codeSpan
 	rawHTML
+	imageLink
 	unseen // the page shows nothing for it
 )
 
+// commonMark leaves links and emphasis as text. goldmark takes quadratic time
+// over those, and a minute for one hostile comment.
 var commonMark = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewAutoLinkParser(), 2), util.Prioritized(parser.NewRawHTMLParser(), 3),
+		),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)
 })
 
-var footnote = text.Pattern(`^(\[\^[^\]\s]+\]):`)
+// goesOn is a line break that stays within a paragraph.
+const goesOn = `\n[ >]*\pL`
+
+var (
+	image = text.Pattern(`!\[((?:[^\[\]\n]|\[[^\[\]\n]*\]|` + goesOn + `)*)\]\(([^\s)]*)(?:` + title + `)?\s*\)`)
+	// The page shows nothing for a link's title, or for a link with no text.
+	unseenInLink = text.Pattern(`\]\([^\s()]*(` + title + `)\s*\)|(?:^|\s)(\[\]\([^\s()]*\))`)
+	label        = text.Pattern(`\[([^\[\]]+)\]`)
+	footnote     = text.Pattern(`^\[(\^[^\]\s]{1,100})\]:`)
+)
+
+const title = `\s+(?:"(?:[^"\n]|` + goesOn + `)*"|'(?:[^'\n]|` + goesOn + `)*'|\((?:[^()\n]|` + goesOn + `)*\))`
+
+// linkSpans finds images and the hidden parts of links, also where they are
+// only text in a span of code. That span starts first, and so wins.
+func linkSpans(body string) []span {
+	if !strings.Contains(body, "](") {
+		return nil
+	}
+	var spans []span
+	for _, at := range image().FindAllStringIndex(body, -1) {
+		spans = append(spans, span{imageLink, at[0], at[1]})
+	}
+	for _, at := range unseenInLink().FindAllStringSubmatchIndex(body, -1) {
+		spans = append(spans, span{unseen, max(at[2], at[4]), max(at[3], at[5])})
+	}
+	return spans
+}
+
+// countLabels returns how often each text stands in square brackets, in lower case.
+func countLabels(body string) map[string]int {
+	counts := map[string]int{}
+	for _, m := range label().FindAllStringSubmatch(strings.ToLower(body), -1) {
+		counts[m[1]]++
+	}
+	return counts
+}
 
 // findSpans returns the spans of body in their order.
 func findSpans(body string) []span {
@@ -107,8 +152,8 @@ func findSpans(body string) []span {
 			spans = append(spans, span{kind, s.Start, s.Stop})
 		}
 	}
-	var definitions []*ast.LinkReferenceDefinition
-	linked := map[string]bool{}
+	labels := sync.OnceValue(func() map[string]int { return countLabels(body) })
+	isUnused := func(label string) bool { return label != "" && labels()[strings.ToLower(label)] < 2 }
 	visit := func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
@@ -134,14 +179,12 @@ func findSpans(body string) []span {
 			if n.Parent().Kind() == ast.KindCodeSpan {
 				spans = append(spans, span{codeSpan, n.Segment.Start, n.Segment.Stop})
 			}
-		case *ast.Image:
-			return ast.WalkSkipChildren, nil
-		case *ast.Link:
-			linked[string(n.Destination)] = linked[string(n.Destination)] || n.Reference != nil
 		case *ast.LinkReferenceDefinition:
-			definitions = append(definitions, n)
+			if isUnused(string(n.Label)) || len(n.Title) > 0 {
+				add(unseen, n.Lines())
+			}
 		case *ast.Paragraph:
-			if n.Lines().Len() > 0 && isUnusedFootnote(body, n.Lines().At(0).Start) {
+			if n.Lines().Len() > 0 && isUnused(text.Submatch(footnote, body[n.Lines().At(0).Start:])) {
 				add(unseen, n.Lines())
 				return ast.WalkSkipChildren, nil
 			}
@@ -149,19 +192,7 @@ func findSpans(body string) []span {
 		return ast.WalkContinue, nil
 	}
 	_ = ast.Walk(commonMark().Parse(source.NewReader([]byte(body))), visit) // visit never fails
-	for _, d := range definitions {
-		if !linked[string(d.Destination)] || len(d.Title) > 0 {
-			add(unseen, d.Lines())
-		}
-	}
+	spans = append(spans, linkSpans(body)...)
 	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
 	return spans
-}
-
-func isUnusedFootnote(body string, at int) bool {
-	if !strings.HasPrefix(body[at:], "[^") {
-		return false
-	}
-	m := footnote().FindStringSubmatch(body[at:])
-	return m != nil && strings.Count(body, m[1]) == 1
 }

@@ -20,6 +20,7 @@ func TestVisible(t *testing.T) {
 		{"link definitions", "[a][1]\n\n[1]: https://example.com\n[//]: # (x)", "[a][1]\n\n[1]: https://example.com"},
 		{"footnotes", "a[^1]\n\n[^1]: b c\n\n[^2]: x x", "a[^1]\n\n[^1]: b c"},
 		{"titles", `[a](u "x") [](x) ![` + strings.Repeat("x", 30) + `](u.png 'x') ![P1](p1.svg)`, "[a](u)  ![image](u.png) [P1]"},
+		{"code in a title", "[a](u \"`x`\nx\") ![`x` " + strings.Repeat("x", 30) + "](u) `[a](u \"b\")`", "[a](u) ![image](u) `[a](u \"b\")`"},
 		{"invisible", "a\u200bb\U000e0078\u2060 <p>c&#8203;d", "ab\nc&#8203;d"},
 		{"emoji and joiners", "⚠️ 👩‍💻 می‌خواهم", "⚠️ 👩‍💻 می‌خواهم"},
 		{"code span", "`<b>` `<!-- a -->`", "`<b>` `<!-- a -->`"},
