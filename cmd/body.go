@@ -17,11 +17,18 @@ import (
 const maxBodyFile = 16 << 20
 
 // bodyFlags are the two ways to give a reply's or a comment's text.
-type bodyFlags struct{ text, file string }
+type bodyFlags struct {
+	text, file string
+	untrusted  bool
+}
 
 func (f *bodyFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.text, "body", "b", "", "The `text` to post")
 	cmd.Flags().StringVarP(&f.file, "body-file", "F", "", "Read the text from `file`, or from standard input with -")
+}
+
+func addUntrustedFlag(cmd *cobra.Command, untrusted *bool) {
+	cmd.Flags().BoolVar(untrusted, "untrusted", false, "Make the text inert, for what a model wrote")
 }
 
 func (f *bodyFlags) given() bool { return f.text != "" || f.file != "" }
@@ -34,7 +41,7 @@ func (f *bodyFlags) read(s *ui.IO) (verify.Body, error) {
 		return verify.Body{}, exit.Failed.Errorf("the text was given twice").Hint("use either -b TEXT or -F FILE")
 	case f.file != "":
 		content, err := s.ReadFile(f.file, maxBodyFile)
-		return verify.Body{Text: content, File: f.file}, err
+		return verify.Body{Text: content, Untrusted: f.untrusted}, err
 	}
 	if file, ok := namesFile(f.text); ok {
 		return verify.Body{}, exit.Failed.Errorf("-b would post the name %s, not what is in the file", f.text).
@@ -46,7 +53,7 @@ func (f *bodyFlags) read(s *ui.IO) (verify.Body, error) {
 			Hint("put real line breaks inside the quotes, or write the text to a file and use: -F FILE").
 			Hint(`to post \n itself, put it in backticks, or pipe the text into: -F -`)
 	}
-	return verify.Body{Text: f.text}, nil
+	return verify.Body{Text: f.text, Untrusted: f.untrusted}, nil
 }
 
 // namesFile catches the habits of curl and gh api. A mention, @LOGIN or

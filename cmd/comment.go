@@ -11,8 +11,8 @@ import (
 
 type commentOptions struct {
 	writeFlags
-	body bodyFlags
-	note verify.CommentOptions
+	body  bodyFlags
+	again bool
 }
 
 func newCommentCmd(a *app) *cobra.Command {
@@ -23,8 +23,9 @@ func newCommentCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Comment on a pull request or an issue, and confirm that the comment is there.
 
-			Running it again is safe. The comment is left out if it is this account's
-			latest there, and either still the last or under ten minutes old.
+			Running it again is safe: text that this account has already posted there is
+			left out. The same text is posted again only in a new round, which starts when
+			the head has moved and somebody else has commented or reviewed.
 
 			Use --untrusted for a model's text. Its mentions, closing keywords, slash
 			commands, images and HTML then do nothing, and text over GitHub's limit is
@@ -33,21 +34,21 @@ func newCommentCmd(a *app) *cobra.Command {
 			$ gh safe comment -b 'Ready for another look.'
 			$ gh safe comment 7 -F report.md --untrusted`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error { return runComment(cmd.Context(), a, &opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runComment(cmd, a, &opts, args) },
 	}
 	opts.body.addFlags(cmd)
-	cmd.Flags().BoolVar(&opts.note.Again, "again", false, "Post even if the same comment is there")
-	cmd.Flags().BoolVar(&opts.note.Untrusted, "untrusted", false, "Make the text inert, for what a model wrote")
+	cmd.Flags().BoolVar(&opts.again, "again", false, "Post even if the same comment is there")
+	addUntrustedFlag(cmd, &opts.body.untrusted)
 	opts.addFlags(cmd)
 	return cmd
 }
 
-func runComment(ctx context.Context, a *app, opts *commentOptions, args []string) (err error) {
-	note := opts.note
-	if note.Body, err = opts.body.read(a.io); err != nil {
+func runComment(cmd *cobra.Command, a *app, opts *commentOptions, args []string) error {
+	body, err := opts.body.read(a.io)
+	if err != nil {
 		return err
 	}
-	return a.write(ctx, &opts.writeFlags, func(s *verify.Session) ([]verify.Receipt, error) {
-		return s.Comment(ctx, opts.target(args), note)
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (verify.Result, error) {
+		return verify.Comment(ctx, s, opts.target(args), verify.CommentOptions{Body: body, Again: opts.again})
 	})
 }

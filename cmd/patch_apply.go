@@ -54,8 +54,7 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 			$ gh safe patch apply change.patch --pr 7 --push-to-pr`),
 		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts.Command = commandLine(cmd, args)
-			return summarize(runPatchApply(cmd.Context(), a, &opts, args[0]))
+			return summarize(runPatchApply(cmd, a, &opts, args[0]))
 		},
 	}
 	flags := cmd.Flags()
@@ -70,15 +69,15 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func runPatchApply(ctx context.Context, a *app, opts *patchApplyOptions, file string) (err error) {
+func runPatchApply(cmd *cobra.Command, a *app, opts *patchApplyOptions, file string) (err error) {
 	if opts.Allowed, err = patch.ParseGlobs(opts.allowPaths); err != nil {
 		return err
 	}
 	if opts.Patch, err = readPatch(a.io.In, file); err != nil {
 		return err
 	}
-	return a.write(ctx, &opts.writeFlags, func(s *verify.Session) ([]verify.Receipt, error) {
-		return s.Apply(ctx, opts.target([]string{opts.pull}), opts.ApplyOptions)
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (verify.Result, error) {
+		return verify.Apply(ctx, s, opts.target([]string{opts.pull}), opts.ApplyOptions)
 	})
 }
 

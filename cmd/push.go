@@ -2,39 +2,77 @@ package cmd
 
 import (
 	"context"
+	"errors"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/text"
 	"gh-safe/verify"
 )
 
+type pushOptions struct {
+	writeFlags
+	verify.PushOptions
+}
+
 func newPushCmd(a *app) *cobra.Command {
-	var opts writeFlags
+	var opts pushOptions
 	cmd := &cobra.Command{
 		Use:   "push [<pr>]",
 		Short: "Push HEAD to a pull request's branch",
 		Long: heredoc.Doc(`
-			Push HEAD to a pull request's head branch in origin, and read the branch back.
+			Push HEAD to a pull request's branch, and confirm that the branch has it.
 
-			The branch's name comes from GitHub, and only a fast-forward is sent. It refuses
-			a closed pull request, a head that is not in origin, the default branch, a
-			deleted branch, and git settings that would send the push elsewhere.
+			The branch must be in origin, or in a fork that a person has granted. Only a
+			fast-forward is sent. After a rebase or an amend, add --force-with-lease. It
+			replaces only commits that your local branch once had.
+
+			It refuses a closed pull request, the default branch, a deleted branch, a local
+			branch that belongs to another pull request, the merge that CI checks out, and
+			git settings that would send the push elsewhere.
 
 			Your pre-push hook runs as usual. Over HTTPS, git is given gh's token, which is
 			not stored.`) + pullHelp,
 		Example: examples(`
 			$ gh safe push
+			$ gh safe push --force-with-lease
 			$ gh safe push 7 --dry-run`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error { return runPush(cmd.Context(), a, &opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runPush(cmd, a, &opts, args) },
 	}
+	cmd.Flags().BoolVar(&opts.ForceWithLease, "force-with-lease", false, "Replace the branch's commits, if the local branch once had them all")
 	opts.addFlags(cmd)
 	return cmd
 }
 
-func runPush(ctx context.Context, a *app, opts *writeFlags, args []string) error {
-	return a.write(ctx, opts, func(s *verify.Session) ([]verify.Receipt, error) {
-		return s.Push(ctx, opts.target(args))
+func runPush(cmd *cobra.Command, a *app, opts *pushOptions, args []string) error {
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (verify.Result, error) {
+		result, err := verify.Push(ctx, s, opts.target(args), opts.PushOptions)
+		if errors.Is(err, verify.OtherName{}) {
+			addHint(err, "only if these commits belong in that pull request, name it: gh safe push %s", refArgs(result.Target))
+		}
+		hintDiverged(err, refArgs(result.Target))
+		return result, err
 	})
+}
+
+// hintDiverged adds the safe way on after a push that was no fast-forward. Pull names
+// the pull request, and is empty if there is none yet.
+func hintDiverged(err error, pull string) {
+	diverged, ok := errors.AsType[*verify.Diverged](err)
+	if !ok {
+		return
+	}
+	source := text.Quote(diverged.Remote) + " " + text.Quote(diverged.Branch)
+	switch diverged.Way {
+	case verify.Replace:
+		addHint(err, "if you meant to replace the pushed commits: gh safe push %s --force-with-lease", pull)
+	case verify.Rebase:
+		addHint(err, "put your commits on top of those, then run this again: git pull --rebase %s", source)
+	case verify.Merge:
+		addHint(err, "merge those commits in, then run this again: git pull --no-rebase --no-edit %s", source)
+	case verify.CheckOut:
+		addHint(err, "another branch is checked out; switch to the pull request's with: gh pr checkout %s", pull)
+	}
 }

@@ -36,7 +36,7 @@ func newRequestReviewCmd(a *app) *cobra.Command {
 			$ gh safe request-review --wait
 			$ gh safe request-review 7 --reviewer LOGIN,@copilot`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error { return runRequestReview(cmd.Context(), a, &opts, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runRequestReview(cmd, a, &opts, args) },
 	}
 	cmd.Flags().StringSliceVar(&opts.reviewers, "reviewer", []string{"@copilot"}, "Who to ask: `logins`, ORG/TEAM or @copilot")
 	cmd.Flags().BoolVar(&opts.again, "again", false, "Ask even if the request is pending or the head is reviewed")
@@ -46,23 +46,25 @@ func newRequestReviewCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func runRequestReview(ctx context.Context, a *app, opts *requestReviewOptions, args []string) error {
-	reviewers, err := verify.ParseReviewers(opts.reviewers...)
+func runRequestReview(cmd *cobra.Command, a *app, opts *requestReviewOptions, args []string) error {
+	reviewers, err := review.ParseReviewers(opts.reviewers...)
 	if err != nil {
 		return err
 	}
-	var session *verify.Session
-	var requested verify.Requested
-	err = a.write(ctx, &opts.writeFlags, func(s *verify.Session) (_ []verify.Receipt, err error) {
-		session = s
-		requested, err = s.RequestReview(ctx, opts.target(args), verify.Request{Reviewers: reviewers, Again: opts.again})
-		return requested.Receipts, err
+	var requested verify.RequestResult
+	opts.finish = func(ref verify.Ref) []string {
+		return []string{a.sameCommand(cmd, ref, "reviewer") + " " + reviewerFlag(requested.Left)}
+	}
+	err = a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (_ verify.Result, err error) {
+		requested, err = verify.RequestReview(ctx, s, opts.target(args), verify.RequestOptions{Reviewers: reviewers, Again: opts.again})
+		return requested.Result, err
 	})
 	if err != nil || !opts.wait || opts.dryRun {
 		return err
 	}
 
-	wait := a.newWait(session, opts.waitFlags, requested.Name, reviewers)
+	ctx := cmd.Context()
+	wait := a.newWait(a.targets, opts.waitFlags, requested.Target.Name(), reviewers)
 	wait.Stale = requested.Stale
 	result, err := wait.Run(ctx)
 	if err != nil {

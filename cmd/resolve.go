@@ -17,7 +17,7 @@ func newResolveCmd(a *app) *cobra.Command {
 			$ gh safe resolve --thread 3f2a9c1
 			$ gh safe resolve 7 --outdated --all --reason addressed`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.answer(cmd.Context(), &flags, args, answer) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.answer(cmd, &flags, args, answer) },
 	}
 	addSelectorFlags(cmd, &answer.Selector)
 	cmd.Flags().BoolVar(&answer.All, "all", false, "Resolve every thread that the selector matches")

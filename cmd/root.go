@@ -3,8 +3,10 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -23,7 +25,9 @@ func init() { cobra.EnableCommandSorting = false }
 
 // An app is what every command is given.
 type app struct {
-	io *ui.IO
+	io      *ui.IO
+	output  checkedWriter  // behind io.Out
+	targets *verify.Finder // see [app.finder]
 
 	// receipts are those of the write that the command made, if it made one.
 	receipts []verify.Receipt
@@ -53,8 +57,28 @@ func Main() int {
 	// A reader that goes away, such as head, must not end a job halfway.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	a := &app{io: ui.System(ctx)}
-	return int(a.run(ctx, newRootCmd(a), args))
+	return int(Run(ctx, ui.System(ctx), nil, args))
+}
+
+// Run runs one command line on the given streams. With a nil finder, it works in the
+// current directory's checkout and reaches GitHub as gh's settings say.
+func Run(ctx context.Context, streams *ui.IO, finder *verify.Finder, args []string) exit.Code {
+	a := &app{io: streams, targets: finder, output: checkedWriter{to: streams.Out}}
+	streams.Out = &a.output
+	return a.run(ctx, newRootCmd(a), args)
+}
+
+// A checkedWriter remembers its first error, so that no command has to check each
+// line that it prints.
+type checkedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(p []byte) (int, error) {
+	n, err := w.to.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 func (a *app) run(ctx context.Context, root *cobra.Command, args []string) exit.Code {
@@ -63,9 +87,13 @@ func (a *app) run(ctx context.Context, root *cobra.Command, args []string) exit.
 	if errors.Is(err, context.Canceled) && exit.CodeOf(err) != exit.Unconfirmed {
 		err = exit.Interrupted.Errorf("interrupted")
 	}
+	if failure := a.output.err; failure != nil && (err == nil || errors.Is(err, failure)) {
+		err = exit.Failed.Errorf("cannot write to standard output: %w", failure).Hint("the output is incomplete; send it somewhere that takes all of it")
+	}
 	if err == nil {
 		return a.exitCode
 	}
+	hintMeanings(err)
 	exit.Print(a.io.Err, err)
 	return exit.CodeOf(err)
 }

@@ -2,12 +2,12 @@ package cmd
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
-	"gh-safe/internal/text"
 	"gh-safe/origin"
 	"gh-safe/verify"
 )
@@ -26,32 +26,43 @@ func (f *targetFlags) addFlags(cmd *cobra.Command) {
 }
 
 func (f *targetFlags) target(args []string) verify.Name {
-	t := verify.Name{Repo: f.repo}
+	name := verify.Name{Repo: f.repo}
 	if len(args) > 0 {
-		t.Arg = args[0]
+		name.Arg = args[0]
 	}
-	return t
+	return name
 }
 
-// session opens the checkout in the current directory.
-func (a *app) session(ctx context.Context) (*verify.Session, error) {
+// refArgs returns the arguments that name a captured target in a further command.
+func refArgs(ref verify.Ref) string {
+	args := strconv.Itoa(ref.Number)
+	if ref.Hash {
+		args = "'#" + args + "'"
+	}
+	if ref.Repo != "" {
+		args += " -R " + ref.Repo
+	}
+	return args
+}
+
+// finder returns the finder for the checkout in the current directory. One command
+// has one, so that it looks the token up once and keeps its connection.
+func (a *app) finder(ctx context.Context) (*verify.Finder, error) {
+	if a.targets != nil {
+		return a.targets, nil
+	}
 	checkout, err := origin.Open(ctx, "")
-	if err != nil {
-		return nil, err
+	if err == nil {
+		a.targets = &verify.Finder{Checkout: checkout, Options: github.Options{Notify: a.io.Notice}}
 	}
-	s := &verify.Session{Checkout: checkout, Report: &receiptPrinter{IO: a.io}, Discarded: a.io.Discarded}
-	if a.io.Pick != nil {
-		s.Pick = a.pickThread
-	}
-	return s, nil
+	return a.targets, err
 }
 
-func (a *app) pickThread(threads []*github.Thread) (*github.Thread, error) {
-	choices := make([]string, len(threads))
-	for i, t := range threads {
-		width := max(a.io.Width-3, 30)
-		choices[i] = text.Excerpt(text.Printable(t.Handle()+" "+text.Tail(t.Location(), width/3)+" "+review.Gist(t.First())), width)
+// findSubject captures a pull request for its digest.
+func findSubject(ctx context.Context, finder *verify.Finder, name verify.Name) (review.Subject, error) {
+	t, err := finder.Find(ctx, name, verify.Pull(review.Everything))
+	if err != nil {
+		return review.Subject{}, err
 	}
-	i, err := a.io.Pick("Which thread?", choices)
-	return threads[i], err
+	return review.Subject{Client: t.Client, Pull: t.Pull, Arg: refArgs(t.Ref)}, nil
 }

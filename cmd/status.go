@@ -43,15 +43,15 @@ func newStatusCmd(a *app) *cobra.Command {
 }
 
 func runStatus(ctx context.Context, a *app, opts *statusOptions, args []string) error {
-	s, err := a.session(ctx)
+	finder, err := a.finder(ctx)
 	if err != nil {
 		return err
 	}
-	subject, err := s.Subject(ctx, opts.target(args))
+	subject, err := findSubject(ctx, finder, opts.target(args))
 	if err != nil {
 		return err
 	}
-	digest := review.Settle(ctx, &subject, s.Checkout)
+	digest := review.Settle(ctx, &subject, finder.Checkout)
 	return a.showDigest(ctx, opts.digestFlags, subject, digest)
 }
 
@@ -79,9 +79,15 @@ func (a *app) showDigest(ctx context.Context, f digestFlags, subject review.Subj
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if f.export.wanted() {
-		return f.export.printOne(a.io, d)
+	if !f.export.wanted() {
+		printDigest(a.io, d, subject.Arg, f.full)
+	} else if err := f.export.printOne(a.io, d); err != nil || !slices.Contains(f.export.fields, "threads") {
+		return err
 	}
-	printDigest(a.io, d, subject.Arg, f.full)
+	threads := make([]review.Thread, len(d.Threads))
+	for i, t := range d.Threads {
+		threads[i] = t.Thread
+	}
+	a.noteShown(subject.Pull, threads, true)
 	return nil
 }

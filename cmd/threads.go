@@ -3,12 +3,14 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 	"gh-safe/verify"
@@ -51,11 +53,15 @@ func newThreadsCmd(a *app) *cobra.Command {
 }
 
 func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string) error {
-	s, err := a.session(ctx)
+	finder, err := a.finder(ctx)
 	if err != nil {
 		return err
 	}
-	found, matches, err := s.Threads(ctx, opts.target(args), opts.selector, opts.state)
+	found, err := finder.Find(ctx, opts.target(args), verify.Pull(github.ThreadsOnly))
+	if err != nil {
+		return err
+	}
+	matches, err := found.Threads(ctx, opts.selector, opts.state)
 	if err != nil {
 		return err
 	}
@@ -63,11 +69,12 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 	for i, t := range matches {
 		threads[i] = review.ShowThread(found.Pull, t)
 	}
+	defer a.noteShown(found.Pull, threads, slices.Contains(opts.export.fields, "comments"))
 	if opts.export.wanted() {
 		return opts.export.printAll(a.io, threads)
 	}
 	if len(threads) == 0 {
-		a.io.Notice(fmt.Sprintf("%s has no such threads (%s)", found, strings.TrimSpace(fmt.Sprint("--state ", opts.state, " ", opts.selector))))
+		a.io.Notice(strings.TrimSuffix(fmt.Sprintf("%s has no %s with %s", found, opts.state.Noun(), opts.selector), " with "))
 		return nil
 	}
 

@@ -17,7 +17,7 @@ func newUnresolveCmd(a *app) *cobra.Command {
 			$ gh safe unresolve --thread 3f2a9c1
 			$ gh safe unresolve 7 --path retry.go --match 'nil check'`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.answer(cmd.Context(), &flags, args, answer) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.answer(cmd, &flags, args, answer) },
 	}
 	addSelectorFlags(cmd, &answer.Selector)
 	flags.addFlags(cmd)

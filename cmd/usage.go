@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/text"
 )
 
 // examples indents a command's examples as cobra indents its flags.
@@ -104,24 +103,6 @@ func (v *onceOnly) Set(value string) error {
 	}
 	v.given = &value
 	return v.Value.Set(value)
-}
-
-// commandLine returns the command as it would be typed again.
-func commandLine(cmd *cobra.Command, args []string) string {
-	words := []string{cmd.CommandPath()}
-	for _, arg := range args {
-		words = append(words, text.Quote(arg))
-	}
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		for _, value := range valuesOf(flag) {
-			if value == flag.NoOptDefVal {
-				words = append(words, "--"+flag.Name)
-			} else {
-				words = append(words, "--"+flag.Name+"="+text.Quote(value))
-			}
-		}
-	})
-	return strings.Join(words, " ")
 }
 
 func valuesOf(flag *pflag.Flag) []string {

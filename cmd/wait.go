@@ -76,11 +76,11 @@ func runWait(ctx context.Context, a *app, opts *waitOptions, args []string) erro
 	if len(reviewers) == 0 && !opts.checks {
 		return exit.Failed.Errorf("--reviewer names nobody").Hint("name a reviewer, or wait for the checks with --checks")
 	}
-	s, err := a.session(ctx)
+	finder, err := a.finder(ctx)
 	if err != nil {
 		return err
 	}
-	wait := a.newWait(s, opts.waitFlags, opts.target(args), reviewers)
+	wait := a.newWait(finder, opts.waitFlags, opts.target(args), reviewers)
 	wait.Head, wait.Checks = head, opts.checks
 	result, err := wait.Run(ctx)
 	if err != nil {
@@ -94,10 +94,10 @@ func runWait(ctx context.Context, a *app, opts *waitOptions, args []string) erro
 	return waitError(wait, result)
 }
 
-func (a *app) newWait(s *verify.Session, f waitFlags, t verify.Name, reviewers []github.Actor) *review.Wait {
+func (a *app) newWait(finder *verify.Finder, f waitFlags, name verify.Name, reviewers []github.Actor) *review.Wait {
 	return &review.Wait{
-		Find:     func(ctx context.Context) (review.Subject, error) { return s.Subject(ctx, t) },
-		Checkout: s.Checkout, Reviewers: reviewers,
+		Find:     func(ctx context.Context) (review.Subject, error) { return findSubject(ctx, finder, name) },
+		Checkout: finder.Checkout, Reviewers: reviewers,
 		Timeout: time.Duration(f.timeout), Interval: time.Duration(f.interval),
 		Progress: a.io.Progress, Notice: a.io.Notice,
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/exit"
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
 	"gh-safe/verify"
@@ -17,6 +18,10 @@ type writeFlags struct {
 	targetFlags
 	dryRun bool
 	export exporter[verify.Receipt]
+
+	// finish, if not nil, returns the commands that finish a job that ended in exit 5.
+	// The default is the same command again, with the captured target named.
+	finish func(verify.Ref) []string
 }
 
 func (f *writeFlags) addFlags(cmd *cobra.Command) {
@@ -25,37 +30,50 @@ func (f *writeFlags) addFlags(cmd *cobra.Command) {
 	f.export.addFlags(cmd)
 }
 
-// write runs a verified write and prints its receipts, also when it fails.
-func (a *app) write(ctx context.Context, f *writeFlags, run func(*verify.Session) ([]verify.Receipt, error)) error {
-	s, err := a.session(ctx)
+// write runs a verified write. It prints the receipts, also when the write fails,
+// and adds the commands that finish a half-done job to the error.
+func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context, *verify.Session) (verify.Result, error)) error {
+	finder, err := a.finder(cmd.Context())
 	if err != nil {
 		return err
 	}
 	printer := &receiptPrinter{IO: a.io, quiet: f.export.wanted()}
-	s.Report, s.DryRun = printer, f.dryRun
-
-	receipts, err := run(s)
-	a.receipts = receipts
+	result, err := run(cmd.Context(), &verify.Session{Finder: finder, Report: printer, DryRun: f.dryRun, Discarded: a.io.Discarded})
+	a.receipts = result.Receipts
 	a.io.Progress("")
-	if receipts == nil {
-		return err
+	if result.Receipts != nil {
+		a.printReceipts(f, result.Receipts)
 	}
-	if f.export.wanted() {
-		failed := f.export.printAll(a.io, receipts)
-		if failed == nil {
-			return err
+
+	if exit.CodeOf(err) == exit.Unconfirmed {
+		if f.finish == nil {
+			f.finish = func(ref verify.Ref) []string { return []string{a.sameCommand(cmd, ref)} }
 		}
-		// The exit code is about the writes, and the receipts must be seen.
-		a.io.Notice("cannot use the output format: " + failed.Error())
-		printer.quiet = false
+		for _, command := range f.finish(result.Target) {
+			addHint(err, "to finish, run: %s", command)
+		}
+	}
+	return err
+}
+
+// printReceipts never fails the command: its exit code is about the writes, and the
+// receipts must be seen in one way or another.
+func (a *app) printReceipts(f *writeFlags, receipts []verify.Receipt) {
+	printer := &receiptPrinter{IO: a.io}
+	if !f.export.wanted() {
+		printer.outcomes(receipts)
+	} else if err := f.export.printAll(a.io, receipts); err != nil && a.output.err == nil {
+		a.io.Notice("cannot use the output format: " + err.Error())
 		for _, r := range receipts {
 			printer.Responded(r)
 		}
+		printer.outcomes(receipts)
 	}
-	for _, r := range receipts {
-		printer.outcome(r)
+	if a.output.err != nil {
+		a.io.Notice(fmt.Sprintf("cannot write to standard output (%v), so the receipts are here", a.output.err))
+		(&receiptPrinter{IO: &ui.IO{Out: a.io.Err}}).outcomes(receipts)
+		a.output.err = nil
 	}
-	return err
 }
 
 // A receiptPrinter shows a job's progress and its receipts.
@@ -70,6 +88,12 @@ func (p *receiptPrinter) Responded(r verify.Receipt) {
 	if !p.quiet && r.Response != nil {
 		p.Progress("")
 		fmt.Fprintln(p.Out, p.Faint(string(r.Response)))
+	}
+}
+
+func (p *receiptPrinter) outcomes(receipts []verify.Receipt) {
+	for _, r := range receipts {
+		p.outcome(r)
 	}
 }
 
@@ -93,7 +117,7 @@ func (p *receiptPrinter) outcome(r verify.Receipt) {
 	if where == "" {
 		// A push goes to a repository, which may be a fork of the pull request's.
 		where = r.Repository
-		if r.Number != 0 && r.Action != verify.Push {
+		if r.Number != 0 && r.Action != verify.PushAction {
 			where += fmt.Sprint("#", r.Number)
 		}
 	}

@@ -1,13 +1,42 @@
 package verify
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"sync"
+	"time"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
+	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 )
+
+// The actions on a thread.
+const (
+	Reply     Action = "reply"
+	Resolve   Action = "resolve"
+	Unresolve Action = "unresolve"
+)
+
+const resolvePermission = "changing a thread's state takes write access or the pull request's author; an App or fine-grained token needs contents: write and pull-requests: write"
+
+// GitHub fails larger requests partway.
+var (
+	replyKind     = &Kind{Action: Reply, PerRequest: 5, Posts: true, Permission: postPermission, Explain: explainReply}
+	resolveKind   = &Kind{Action: Resolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
+	unresolveKind = &Kind{Action: Unresolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
+)
+
+func explainReply(err error) error {
+	if errors.Is(err, github.ErrInDraft) {
+		return &Stuck{Err: err}
+	}
+	return err
+}
 
 // An Answer is what to do with a thread: reply, change its state, or both.
 type Answer struct {
@@ -23,189 +52,296 @@ type Answer struct {
 	Source string // in a batch: where the entry stands, such as "line 3"
 }
 
-// Check refuses an answer that is wrong whatever GitHub holds.
-func (a Answer) Check() error {
+// Action returns the first thing that the answer does.
+func (a Answer) Action() Action {
+	if a.Body != nil {
+		return Reply
+	}
+	return a.Then
+}
+
+func (a Answer) validate() error {
 	if a.Reason != "" && a.Then != Resolve {
 		return exit.Failed.Errorf("a reason is only for resolving").Hint("resolve the thread too, or leave the reason out")
-	}
-	if a.Body != nil {
-		return a.Body.check()
 	}
 	return nil
 }
 
-// Answer answers one thread. It is a batch of one.
-func (s *Session) Answer(ctx context.Context, t Name, a Answer) ([]Receipt, error) {
-	if err := a.Check(); err != nil {
-		return nil, err
+// state is that of the threads that the answer looks among.
+func (a Answer) state() State {
+	switch {
+	case a.IncludeResolved:
+		return AnyState
+	case a.Then == Unresolve:
+		return Resolved
 	}
-	if a.Selector == (Selector{}) && (s.Pick == nil || a.All) {
-		return nil, exit.Failed.Errorf("no thread was selected").
-			Hint("run `gh safe threads` for the handles, then add --thread HANDLE, or --path, --line, --match, --author or --outdated")
-	}
-	if err := a.checkSelector(); err != nil {
-		return nil, err
-	}
-	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Target) (*job, error) {
-		if a.Selector == (Selector{}) {
-			if err := s.pick(f, &a); err != nil {
-				return nil, err
-			}
-		}
-		return s.planAnswers(ctx, f, []Answer{a})
-	})
+	return Unresolved
 }
 
-// maxCommands is how many commands are worth printing to finish a batch. For
-// more, running the file again is less work.
-const maxCommands = 5
+// AnswerOptions describe answers to the threads of one pull request.
+type AnswerOptions struct {
+	Answers []Answer
 
-// Batch answers the threads that file lists. One capture checks them all
-// before any is sent.
-func (s *Session) Batch(ctx context.Context, t Name, answers []Answer, file string) ([]Receipt, error) {
-	if replies := len(filter(answers, func(a Answer) bool { return a.Body != nil })); replies > postsPerHour {
-		return nil, exit.Failed.Errorf("the batch has %d replies, and GitHub allows %d an hour", replies, postsPerHour).
-			Hint("split the file, and send the parts an hour apart")
-	}
-	return s.write(ctx, t, s.pullFinder(github.ThreadsOnly), func(ctx context.Context, f *Target) (*job, error) {
-		j, err := s.planAnswers(ctx, f, answers)
-		if err != nil {
-			return nil, err
-		}
-		oneByOne := j.finish
-		j.finish = func(left []*write) []string {
-			if commands := oneByOne(left); len(commands) <= maxCommands {
-				return commands
-			}
-			return []string{fmt.Sprintf("gh safe batch %s --file %s", f.Arg, text.Quote(file)) + pipeAgain(file)}
-		}
-		return j, nil
-	})
+	// Pick chooses the thread of an answer that has no selector. It is nil when
+	// there is no person to ask.
+	Pick func([]*github.Thread) (*github.Thread, error)
 }
 
-// pick lets a person choose the thread.
-func (s *Session) pick(f *Target, a *Answer) error {
-	candidates := filter(f.Pull.Threads, a.accepts)
+// Validate implements [Input].
+func (o AnswerOptions) Validate() error {
+	if len(o.Answers) == 0 {
+		return exit.Failed.Errorf("the batch is empty").Hint("see `gh safe batch --help` for the format")
+	}
+	for _, a := range o.Answers {
+		if a.Selector == (Selector{}) && (o.Pick == nil || a.All) {
+			return exit.Failed.Errorf("no thread was selected").
+				Hint("run `gh safe threads` for the handles, then add --thread HANDLE, or --path, --line, --match, --author or --outdated")
+		}
+		if err := cmp.Or(a.validate(), a.Validate()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Bodies implements [Input].
+func (o AnswerOptions) Bodies() []Body {
+	var bodies []Body
+	for _, a := range o.Answers {
+		if a.Body != nil {
+			bodies = append(bodies, *a.Body)
+		}
+	}
+	return bodies
+}
+
+// An AnswerResult says what became of answers.
+type AnswerResult struct {
+	Result
+
+	// Left are the answers that would finish the job. Each names its thread by handle.
+	Left []Answer
+
+	// Objected are the handles of the threads that were left open because somebody
+	// has objected to the reply.
+	Objected []string
+
+	// Unpushed counts the local commits that the pull request lacks, if a thread was
+	// to be resolved. A thread that is closed as fixed needs its fix pushed.
+	Unpushed int
+}
+
+// AnswerThreads sends the answers. One capture checks them all before any is sent.
+func AnswerThreads(ctx context.Context, s *Session, name Name, o AnswerOptions) (AnswerResult, error) {
+	j := &answerJob{AnswerOptions: o}
+	j.Answers = slices.Clone(o.Answers)
+	job := Job{Action: "batch", Input: o, Capture: j.capture, Plan: j.plan}
+	if len(o.Answers) == 1 {
+		job.Action = o.Answers[0].Action()
+	}
+	result, err := s.Run(ctx, name, job)
+	answered := AnswerResult{Result: result}
+	if result.Receipts == nil {
+		return answered, err
+	}
+	j.counting.Wait()
+	answered.Unpushed = j.unpushed
+	for _, step := range j.steps {
+		if step.objected {
+			answered.Objected = append(answered.Objected, step.thread.Handle())
+		} else if left, ok := step.left(); ok && !s.DryRun {
+			answered.Left = append(answered.Left, left)
+			// The command that finishes must not close what is written meanwhile.
+			if step.change != nil {
+				j.seen.MarkEnd(step.thread)
+			}
+		}
+	}
+	// Without the marks, a later run only lacks a reason to be careful.
+	_, _ = j.seen.Save(), j.resolved.Save()
+	return answered, err
+}
+
+type answerJob struct {
+	AnswerOptions
+	target         *Target
+	steps          []*answerStep
+	seen, resolved *Marks
+
+	counting sync.WaitGroup // git counts the unpushed commits while the writes are sent
+	unpushed int
+}
+
+// An answerStep is an answer with its thread and its writes.
+type answerStep struct {
+	Answer
+	thread        *github.Thread
+	post          post
+	reply, change *Write // either may be nil
+	objected      bool
+}
+
+// left returns the part of the answer that is not done.
+func (s *answerStep) left() (Answer, bool) {
+	a := Answer{Selector: Selector{Thread: s.thread.Handle()}, Then: s.Then, Reason: s.Reason}
+	if s.reply == nil || s.reply.Done() {
+		return a, s.change != nil && !s.change.Done()
+	}
+	a.Body, a.Again = s.Body, s.Again
+	a.IncludeResolved = s.thread.IsResolved || s.change != nil && s.change.Outcome != Skipped
+	return a, true
+}
+
+// capture also lets a person pick the thread, so that no lock is held meanwhile.
+func (j *answerJob) capture(ctx context.Context, q Query) (*Target, error) {
+	t, err := Pull(github.ThreadsOnly)(ctx, q)
+	a := &j.Answers[0]
+	if err != nil || a.Selector != (Selector{}) {
+		return t, err
+	}
+	candidates := slices.DeleteFunc(slices.Clone(t.Pull.Threads), func(thread *github.Thread) bool { return !a.state().Holds(thread) })
 	if len(candidates) == 0 {
-		return exit.Refused.Errorf("%s has no %s", f, a.wanted()).Hint("see them all with: gh safe threads %s --state all", f.Arg)
+		return nil, exit.Refused.Errorf("%s has no %s", t, a.state().Noun()).Hint("see them all with `gh safe threads` and --state all")
 	}
-	thread, err := s.Pick(candidates)
-	if err == nil {
-		a.Thread = thread.Handle()
-	}
-	return err
-}
-
-func (s *Session) planAnswers(ctx context.Context, f *Target, answers []Answer) (*job, error) {
-	choices, err := s.index(ctx, f).choose(answers)
+	thread, err := j.Pick(candidates)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{}
-	chosen := map[*write]choice{}
-	for _, c := range choices {
-		add := func(action Action, mutation github.Mutation) *write {
-			w := f.newWrite(action, c.thread.Location(), mutation)
-			w.Thread = c.thread.Handle()
-			j.writes, chosen[w] = append(j.writes, w), c
-			return w
-		}
-		var reply *write
-		if c.Body != nil {
-			p := c.post(c.thread)
-			reply = add(Reply, c.thread.Reply(p.body))
-			reply.posting(p, f.Client.Now())
-		}
-		if c.Then != "" {
-			mutation := c.thread.Resolve(c.Reason)
-			if c.Then == Unresolve {
-				mutation = c.thread.Unresolve()
-			}
-			w := add(c.Then, mutation)
-			w.after = reply
-			if c.thread.IsResolved == (c.Then == Resolve) {
-				w.markUnchanged(c.thread.First().URL, fmt.Sprintf("it is already %sd", c.Then))
-			}
-		}
-	}
+	a.Thread = thread.Handle()
+	return t, nil
+}
 
-	j.look = func(ctx context.Context, writes []*write) error {
+func (j *answerJob) plan(ctx context.Context, p *Plan) error {
+	if err := j.choose(ctx, p.Target); err != nil {
+		return err
+	}
+	j.target, j.seen, j.resolved = p.Target, Seen(p.Checkout, p.Pull), SeenResolved(p.Pull)
+	round := sync.OnceValues(func() (time.Time, error) { return roundStart(ctx, p.Target) })
+	stepOf := map[*Write]*answerStep{}
+	for _, step := range j.steps {
+		if err := step.plan(p, round); err != nil {
+			return err
+		}
+		stepOf[step.reply], stepOf[step.change] = step, step
+		j.noteState(step.thread)
+	}
+	p.ReadBack = func(ctx context.Context, writes []*Write) error {
 		threads := make([]*github.Thread, len(writes))
 		for i, w := range writes {
-			threads[i] = chosen[w].thread
+			threads[i] = stepOf[w].thread
 		}
-		fresh, err := f.Client.Reread(ctx, threads)
+		fresh, err := p.Client.Reread(ctx, threads)
 		for _, w := range writes {
-			switch t := fresh[chosen[w].thread]; {
-			case t == nil:
-			case w.Action == Reply:
-				w.lookAmong(t.Comments)
-			case t.IsResolved == (w.Action == Resolve):
-				w.confirm(t.First().URL)
+			switch step, now := stepOf[w], fresh[stepOf[w].thread]; {
+			case now == nil:
+			case w == step.reply:
+				step.post.recognize(w, now.Comments)
+			case now.IsResolved == (w.Action == Resolve):
+				w.Confirm(now.First().URL)
+				j.noteState(now)
 			}
 		}
 		return err
 	}
-	j.finish = func(left []*write) []string {
-		var commands []string
-		for _, w := range left {
-			// A reply's command resolves too.
-			if w.after == nil || w.after.Done() {
-				commands = append(commands, chosen[w].command(f, w.Action))
-			}
+	if err := j.checkAllowed(); err != nil {
+		return err
+	}
+	j.skipObjections()
+	if err := j.checkSeen(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(j.steps, func(s *answerStep) bool { return s.Then == Resolve && isPlanned(s.change) }) {
+		j.counting.Go(func() { j.unpushed = review.Unpushed(ctx, p.Checkout, p.Pull) })
+	}
+	return nil
+}
+
+func (j *answerJob) noteState(t *github.Thread) {
+	if t.IsResolved {
+		j.resolved.MarkEnd(t)
+	}
+}
+
+// choose gives each answer its threads, or refuses them all.
+func (j *answerJob) choose(ctx context.Context, t *Target) error {
+	wants, texts := make([]Want, len(j.Answers)), make([]string, len(j.Answers))
+	for i, a := range j.Answers {
+		if a.Body != nil {
+			texts[i] = a.Body.Final()
 		}
-		return commands
+		wants[i] = Want{
+			Selector: a.Selector, State: a.state(), Several: a.All, Replies: a.Body != nil, Repeats: a.Again, Source: a.Source,
+			IsDone: func(thread *github.Thread) bool {
+				_, replied := post{text: texts[i], before: thread.Comments}.latestCopy()
+				return a.Body == nil || replied
+			},
+		}
 	}
-	return j, checkAllowed(f, j.with(Planned), chosen)
+	chosen, err := t.Choose(ctx, wants)
+	for i, threads := range chosen {
+		for _, thread := range threads {
+			a := j.Answers[i]
+			j.steps = append(j.steps, &answerStep{Answer: a, thread: thread, post: post{text: texts[i], again: a.Again, before: thread.Comments}})
+		}
+	}
+	return err
 }
 
-func (a Answer) post(t *github.Thread) *post {
-	return &post{body: a.Body.tidy(), again: a.Again, before: t.Comments}
-}
-
-// command returns the command that does c from the given action on.
-func (c choice) command(f *Target, from Action) string {
-	command := fmt.Sprintf("gh safe %s %s --thread %s", from, f.Arg, c.thread.Handle())
-	if from == Reply && c.thread.IsResolved {
-		command += " --include-resolved"
+func (s *answerStep) plan(p *Plan, roundStart func() (time.Time, error)) (err error) {
+	add := func(kind *Kind, mutation github.Mutation) *Write {
+		w := p.Add(kind, s.thread.Location(), mutation)
+		w.Thread = s.thread.Handle()
+		return w
 	}
-	if from == Reply && c.Then == Resolve {
-		command += " --resolve"
-	}
-	if c.Reason != "" {
-		command += " --reason " + string(c.Reason)
-	}
-	if from == Reply {
-		command += " " + c.Body.flags(c.Again)
-	}
-	return command
-}
-
-// checkAllowed refuses a job that would leak, stay invisible or stop halfway.
-func checkAllowed(f *Target, planned []*write, chosen map[*write]choice) error {
-	secrets := f.secrets()
-	var denied []*write
-	for _, w := range planned {
-		if w.Action == Reply {
-			if err := secrets.Check("the reply to "+w.Subject, w.Body); err != nil {
+	if s.Body != nil {
+		// A resolved thread is over, so a new round does not repeat its answer.
+		var round time.Time
+		if s.post.needsRound() && !s.thread.IsResolved {
+			if round, err = roundStart(); err != nil {
 				return err
 			}
-			if f.Pull.HasPendingReview {
-				return exit.Refused.Errorf("this account has an unsubmitted review on %s, and a reply would vanish into it", f).
-					Hint("a person submits or discards that review at %s/files; then run the command again", f.Pull.URL)
-			}
 		}
-		t := chosen[w].thread
-		if w.Action == Reply && !t.CanReply || w.Action == Resolve && !t.CanResolve || w.Action == Unresolve && !t.CanUnresolve {
-			denied = append(denied, w)
+		s.reply = add(replyKind, s.thread.Reply(s.post.text))
+		s.post.prepare(s.reply, round)
+	}
+	switch s.Then {
+	case Resolve:
+		s.change = add(resolveKind, s.thread.Resolve(s.Reason))
+	case Unresolve:
+		s.change = add(unresolveKind, s.thread.Unresolve())
+	default:
+		return nil
+	}
+	s.change.After = s.reply
+	if s.thread.IsResolved == (s.Then == Resolve) {
+		s.change.MarkUnchanged(s.thread.First().URL, fmt.Sprintf("it is already %sd", s.Then))
+	}
+	return nil
+}
+
+func isPlanned(w *Write) bool { return w != nil && w.Outcome == Planned }
+
+// checkAllowed refuses a job whose replies would stay invisible, or that would stop halfway.
+func (j *answerJob) checkAllowed() error {
+	t := j.target
+	refusal := exit.Refused.Errorf("this token may not do all that was asked on %s", t)
+	var denied []string
+	for _, s := range j.steps {
+		if isPlanned(s.reply) && t.Pull.HasPendingReview {
+			return exit.Refused.Errorf("this account has an unsubmitted review on %s, and a reply would vanish into it", t).
+				Hint("a person submits or discards that review at %s/files; then run the command again", t.Pull.URL)
+		}
+		if isPlanned(s.reply) && !s.thread.CanReply {
+			denied = append(denied, "cannot reply: "+Describe(s.thread))
+			refusal.Hint(postPermission)
+		}
+		if isPlanned(s.change) && (s.Then == Resolve && !s.thread.CanResolve || s.Then == Unresolve && !s.thread.CanUnresolve) {
+			denied = append(denied, fmt.Sprintf("cannot %s: %s", s.Then, Describe(s.thread)))
+			refusal.Hint(resolvePermission)
 		}
 	}
 	if len(denied) == 0 {
 		return nil
 	}
-	err := exit.Refused.Errorf("this token may not do all that was asked on %s", f)
-	for _, w := range denied {
-		err.List(fmt.Sprintf("cannot %s: %s", w.Action, describe(chosen[w].thread))).Hint("%s", permissionFor(w.Action))
-	}
-	return err
+	return refusal.List(text.List(denied, 30, text.Line)...)
 }

@@ -16,8 +16,7 @@ import (
 // branchPrefix starts the name of every branch that a patch gets for itself.
 const branchPrefix = "gh-safe/"
 
-// An ApplyOptions is a patch and where it is to go. Nothing in the patch has a
-// say in that.
+// ApplyOptions are a patch and where it is to go. Nothing in the patch has a say in that.
 type ApplyOptions struct {
 	Patch *patch.Patch
 
@@ -26,55 +25,64 @@ type ApplyOptions struct {
 	PushToPull bool   // commit to the target's head branch instead
 	ExpectHead string // the commit, or the start of it, that the target branch must be at
 	Allowed    patch.Globs
-
-	Command string // that runs this again
 }
 
-// Apply publishes a patch. The target's Arg is a pull request, or empty.
-func (s *Session) Apply(ctx context.Context, t Name, app ApplyOptions) ([]Receipt, error) {
-	if app.PushToPull && t.Arg == "" {
-		return nil, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
+// Validate implements [Input].
+func (o ApplyOptions) Validate() error {
+	if head := o.ExpectHead; head != "" && !git.IsID(head, git.ShortID, git.FullID) {
+		return exit.Failed.Errorf("%q is not a commit id", head).Hint("give --expect-head 7 to 40 hex digits")
 	}
-	app.ExpectHead = strings.ToLower(app.ExpectHead)
-	if err := cmp.Or(app.check(ctx, s.Checkout.Git), checkNoModelKey()); err != nil {
-		return nil, err
+	return checkNoModelKey()
+}
+
+// Bodies implements [Input]. The patch's title and body are made inert and
+// checked when it is unpacked.
+func (ApplyOptions) Bodies() []Body { return nil }
+
+// Apply publishes a patch. The name's Arg is a pull request, or empty.
+func Apply(ctx context.Context, s *Session, name Name, o ApplyOptions) (Result, error) {
+	if o.PushToPull && name.Arg == "" {
+		return Result{}, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
 	}
-	if app.Patch.IsEmpty() {
+	o.ExpectHead = strings.ToLower(o.ExpectHead)
+	if err := cmp.Or(checkBranchNames(ctx, s.Checkout.Git, o.Name, o.Base), o.Validate()); err != nil {
+		return Result{}, err
+	}
+	if o.Patch.IsEmpty() {
 		s.Report.Notice("the patch is empty, so there is nothing to apply")
-		return []Receipt{}, nil
+		return Result{Receipts: []Receipt{}}, nil
 	}
 	scratch, err := patch.OpenScratchRepo(ctx, s.Checkout)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	defer scratch.Close()
 
-	find := findRepository
-	if t.Arg != "" {
-		find = s.pullFinder(github.Parts{})
+	capture := Repository
+	if name.Arg != "" {
+		capture = func(ctx context.Context, q Query) (*Target, error) {
+			t, err := Pull(github.Parts{})(ctx, q)
+			if err == nil {
+				t.BeyondNumber = !o.PushToPull
+			}
+			return t, err
+		}
 	}
-	return s.write(ctx, t, find, func(ctx context.Context, f *Target) (*job, error) {
-		p := &patchPlanner{ApplyOptions: app, Target: f, scratch: scratch}
+	return s.Run(ctx, name, Job{Action: "patch apply", Input: o, Capture: capture, Plan: func(ctx context.Context, plan *Plan) error {
+		p := &patchPlanner{ApplyOptions: o, Plan: plan, scratch: scratch}
 		if err := p.chooseTarget(); err != nil {
-			return nil, err
+			return err
 		}
-		if p.remote, err = s.remote(ctx, f, scratch.Runner); err != nil {
-			return nil, err
+		if p.remote, err = remoteFor(ctx, p.Target, scratch.Runner); err != nil {
+			return err
 		}
-		j, err := p.plan(ctx)
-		if err != nil {
-			return nil, err
-		}
-		j.finish = func([]*write) []string { return []string{app.Command} }
-		return j, nil
-	})
+		return p.plan(ctx)
+	}})
 }
 
-func (app ApplyOptions) check(ctx context.Context, g git.Runner) error {
-	if head := app.ExpectHead; head != "" && !git.IsID(head, git.ShortID, git.FullID) {
-		return exit.Failed.Errorf("%q is not a commit id", head).Hint("give --expect-head 7 to 40 hex digits")
-	}
-	for _, name := range []string{app.Name, app.Base} {
+// checkBranchNames passes over empty names.
+func checkBranchNames(ctx context.Context, g git.Runner, names ...string) error {
+	for _, name := range names {
 		if name != "" && g.Pipe(ctx, nil, nil, "check-ref-format", "refs/heads/"+name) != nil {
 			return exit.Failed.Errorf("%q cannot be in a branch's name", name).Hint("use letters, digits, - and /")
 		}
@@ -93,18 +101,10 @@ func checkNoModelKey() error {
 	return nil
 }
 
-func findRepository(ctx context.Context, client *github.Client, a address) (*Target, error) {
-	repo, err := client.Repository(ctx, a.repo)
-	if err != nil {
-		return nil, err
-	}
-	return &Target{Repo: repo, named: a.repo}, nil
-}
-
-// A patchPlanner is an application on its way to a captured repository.
+// A patchPlanner plans the writes that publish a patch.
 type patchPlanner struct {
 	ApplyOptions
-	*Target
+	*Plan
 	scratch *patch.ScratchRepo
 	remote  git.Remote
 
@@ -126,17 +126,17 @@ func (p *patchPlanner) chooseTarget() error {
 	}
 	p.route.Target = p.Pull.Head.Branch
 	if p.PushToPull {
-		return p.checkPushable()
+		return checkPushable(p.Target)
 	}
-	return p.checkOpen()
+	return checkOpen(p.Target)
 }
 
-func (p *patchPlanner) plan(ctx context.Context) (j *job, err error) {
+func (p *patchPlanner) plan(ctx context.Context) (err error) {
 	if err := p.fetchIfMissing(ctx, p.Patch.Base); err != nil {
-		return nil, err
+		return err
 	}
-	if p.change, err = p.scratch.Unpack(ctx, p.Patch, p.secrets()); err != nil {
-		return nil, err
+	if p.change, err = p.scratch.Unpack(ctx, p.Patch, p.Secrets); err != nil {
+		return err
 	}
 	p.route.Branch = branchPrefix + cmp.Or(p.Name, p.change.Digest)
 	if p.PushToPull {
@@ -144,16 +144,16 @@ func (p *patchPlanner) plan(ctx context.Context) (j *job, err error) {
 	}
 	tips, err := p.remote.Tips(ctx, p.route.Target, p.route.Branch)
 	if err != nil {
-		return nil, explainGit(err)
+		return explainGit(err)
 	}
 	if p.onto = tips[p.route.Target]; p.onto == "" {
-		return nil, exit.Refused.Errorf("%s has no branch %s", p.Repo.Repo, p.route.Target).Hint("name one that exists with --base")
+		return exit.Refused.Errorf("%s has no branch %s", p.Repo.Repo, p.route.Target).Hint("name one that exists with --base")
 	}
 	if err := p.fetchIfMissing(ctx, p.onto); err != nil {
-		return nil, err
+		return err
 	}
 	if err := p.scratch.Check(ctx, p.change, p.onto, p.Allowed); err != nil {
-		return nil, err
+		return err
 	}
 	if p.PushToPull {
 		return p.planPushToPull(ctx)
@@ -174,38 +174,38 @@ func (p *patchPlanner) fetchIfMissing(ctx context.Context, commit string) error 
 	return explainGit(err)
 }
 
-func (p *patchPlanner) planPushToPull(ctx context.Context) (*job, error) {
+func (p *patchPlanner) planPushToPull(ctx context.Context) error {
 	if !strings.HasPrefix(p.change.Base, p.ExpectHead) {
-		return nil, exit.Refused.Errorf("the patch was made on %.7s, not on the expected %.7s", p.change.Base, p.ExpectHead).
+		return exit.Refused.Errorf("the patch was made on %.7s, not on the expected %.7s", p.change.Base, p.ExpectHead).
 			Hint("make the change again on the pull request's head")
 	}
 	tree, err := p.scratch.Build(ctx, p.change, p.onto)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case tree == "":
-		return p.alreadyInTarget(), nil
+		return p.alreadyInTarget()
 	case p.onto != p.change.Base:
-		return nil, p.moved(p.change.Base).Hint("or leave out --push-to-pr, to propose it in a pull request of its own")
+		return p.moved(p.change.Base).Hint("or leave out --push-to-pr, to propose it in a pull request of its own")
 	}
-	w, u, err := p.committing(ctx, tree, p.onto)
-	return &job{writes: []*write{w}, look: p.lookForPush(u)}, err
+	push, err := p.addCommit(ctx, tree, p.onto)
+	p.ReadBack = push.readBack
+	return err
 }
 
 func (p *patchPlanner) moved(expected string) *exit.Error {
 	return exit.Refused.Errorf("%s is at %.7s, not at %.7s", p.route.Target, p.onto, expected).Hint("make the change again on the new head")
 }
 
-func (p *patchPlanner) alreadyInTarget() *job {
-	w := p.alreadySo(Push, p.route.Target, p.commitURL(p.onto), "the branch already has this change")
-	return &job{writes: []*write{w}}
+func (p *patchPlanner) alreadyInTarget() error {
+	unchangedPush(p.Plan, git.Update{Branch: p.route.Target, To: p.onto}, "the branch already has this change")
+	return nil
 }
 
-// committing returns the push of a new commit to a branch that is at from.
-func (p *patchPlanner) committing(ctx context.Context, tree, from string) (*write, git.Update, error) {
+// addCommit plans the push of a new commit to a branch that is at from.
+func (p *patchPlanner) addCommit(ctx context.Context, tree, from string) (branchPush, error) {
 	commit, err := p.scratch.Commit(ctx, p.change, p.route, tree, p.onto)
-	u := git.Update{Branch: p.route.Branch, From: from, To: commit}
-	w := p.newPush(p.remote, u)
-	w.Body = p.change.Summary()
-	return w, u, err
+	push := addPush(p.Plan, p.remote, git.Update{Branch: p.route.Branch, From: from, To: commit})
+	push.Body = p.change.Summary()
+	return push, err
 }

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,169 +11,160 @@ import (
 	"gh-safe/internal/text"
 )
 
-// maxListed keeps a refusal readable on a pull request with thousands of threads.
-const maxListed = 30
+// These keep a refusal readable with thousands of threads or entries.
+const (
+	maxThreadsListed  = 30
+	maxProblemsListed = 20
+)
 
-// A choice is an answer with the thread that it is for.
-type choice struct {
-	Answer
-	thread *github.Thread
+// ErrSelection is the cause of every refusal by [Target.Choose].
+var ErrSelection = errors.New("the selector does not fit exactly one thread")
+
+// A Want is a write's need for a thread.
+type Want struct {
+	Selector
+	State   State  // of the threads that it looks among
+	Several bool   // every matching thread is meant
+	Replies bool   // it posts text
+	Repeats bool   // it is to be sent even where its result shows
+	Source  string // in a batch: where the entry stands, such as "line 3"
+
+	// IsDone reports whether a thread in the other state already shows what the
+	// write would do.
+	IsDone func(*github.Thread) bool
 }
 
-// accepts reports whether t is in the state that the answer looks among.
-func (a Answer) accepts(t *github.Thread) bool {
-	return a.IncludeResolved || t.IsResolved == (a.Then == Unresolve)
+// accepts reports whether the write may be sent to t. Review bots resolve their
+// own threads after a push, so a reply that names one by handle still goes there.
+func (w Want) accepts(t *github.Thread) bool {
+	return w.State.Holds(t) || w.Replies && w.Thread != "" && !t.ResolvedByMe
 }
 
-// wanted names the threads that the answer accepts.
-func (a Answer) wanted() string {
-	switch {
-	case a.IncludeResolved:
-		return "thread"
-	case a.Then == Unresolve:
-		return "resolved thread"
-	}
-	return "unresolved thread"
+// A problem is why one want has no thread. Its threads are described only if it
+// is printed.
+type problem struct {
+	source, message, hint string
+	threads               []*github.Thread
 }
 
-// candidates narrows the threads that match a's selector. If done, they are in
-// the other state and already show what a asks for.
-func (x *index) candidates(a Answer, matches []*github.Thread) (threads []*github.Thread, done bool) {
-	now := x.found.Client.Now()
-	// A thread that just got this reply still counts, or a second run would
-	// take a new finding in the same file for the old one.
-	justAnswered := func(t *github.Thread) bool {
-		return a.Body != nil && slices.ContainsFunc(t.Comments, func(c github.Comment) bool {
-			return c.Mine && now.Sub(c.CreatedAt) < recently && a.post(t).isCopy(c)
-		})
-	}
-	if threads = filter(matches, func(t *github.Thread) bool { return a.accepts(t) || justAnswered(t) }); len(threads) > 0 {
-		return threads, false
-	}
-	return filter(matches, func(t *github.Thread) bool {
-		if a.Body == nil {
-			return true
-		}
-		_, repeats := a.post(t).repeats(now)
-		return repeats && !a.Again
-	}), true
-}
-
-// formerlyOnLine returns the threads that a's line meant before a push moved t
-// onto it. Answers are written before the push and sent after it.
-func (x *index) formerlyOnLine(a Answer, t *github.Thread) []*github.Thread {
-	if a.Line == 0 || t.OriginalLine == a.Line {
-		return nil
-	}
-	anyLine := a.Selector
-	anyLine.Line = 0
-	return filter(x.matching(anyLine), func(other *github.Thread) bool { return other.OriginalLine == a.Line && a.accepts(other) })
-}
-
-// threadsFor returns the threads that a is for, or why there is no telling.
-func (x *index) threadsFor(a Answer) (threads []*github.Thread, done bool, refusal *exit.Error) {
-	if err := a.checkSelector(); err != nil {
-		return nil, false, exit.Refused.Errorf("%w", err)
-	}
-	matches := x.matching(a.Selector)
-	threads, done = x.candidates(a, matches)
-	switch {
-	case len(matches) == 0:
-		refusal = exit.Refused.Errorf("no %s of %s matches %s", a.wanted(), x.found, a.Selector)
-	case len(threads) == 0:
-		refusal = exit.Refused.Errorf("only resolved threads of %s match %s", x.found, a.Selector).List(describeAll(matches)...).
-			Hint(`to reply to a resolved thread, add --include-resolved (in a batch, "includeResolved": true)`)
-	case len(threads) > 1 && !done && !a.All:
-		refusal = exit.Refused.Errorf("%d threads of %s match %s", len(threads), x.found, a.Selector).List(describeAll(threads)...)
-		if slices.ContainsFunc(threads, func(t *github.Thread) bool { return !a.accepts(t) }) {
-			refusal.Hint("a resolved thread counts for ten minutes after it got this same reply, in case this is a second run")
-		}
-	case len(threads) == 1 && !done:
-		if former := x.formerlyOnLine(a, threads[0]); len(former) > 0 {
-			refusal = exit.Refused.Errorf("a push has moved the threads of %s, and line %d was another's before", x.found, a.Line).
-				List(describeAll(append(former, threads[0]))...)
-		}
-	}
-	return threads, done, refusal
-}
-
-// choose gives each answer its thread, or refuses them all.
-func (x *index) choose(answers []Answer) ([]choice, error) {
-	var choices []choice
-	var problems []problem
+// Choose returns the threads of each want, or refuses them all. A want whose work
+// is done already gets the threads that show it.
+func (t *Target) Choose(ctx context.Context, wants []Want) ([][]*github.Thread, error) {
+	x := newIndex(ctx, t)
+	chosen := make([][]*github.Thread, len(wants))
 	taken := map[*github.Thread]string{}
-	var missed *Answer // the last one that no thread fits
-	for _, a := range answers {
-		threads, done, err := x.threadsFor(a)
-		if err != nil {
-			problems = append(problems, problem{a.Source, err})
-			if len(threads) == 0 {
-				missed = &a
+	var problems []problem
+	var missed *Want // the last one that no thread matches
+	for i, w := range wants {
+		var p *problem
+		if chosen[i], p = x.threadsFor(w); p != nil {
+			p.source = w.Source
+			problems = append(problems, *p)
+			if !slices.ContainsFunc(p.threads, w.accepts) {
+				missed = &w
 			}
-			continue
 		}
-		for _, t := range threads {
-			choices = append(choices, choice{a, t})
-			if done {
-				continue // nothing will be sent, so nothing can collide
+		for _, thread := range threadsWhere(chosen[i], w.accepts) {
+			if other, ok := taken[thread]; ok {
+				problems = append(problems, problem{
+					w.Source, other + " is for the same thread", `give each thread one entry, with both "body" and "resolve" if need be`, []*github.Thread{thread},
+				})
 			}
-			if other, ok := taken[t]; ok {
-				problems = append(problems, problem{a.Source, exit.Refused.Errorf("%s is for the same thread", other).List(describe(t)).
-					Hint(`give each thread one entry, with both "body" and "resolve" if need be`)})
-			}
-			taken[t] = a.Source
+			taken[thread] = w.Source
 		}
 	}
 	if len(problems) == 0 {
-		return choices, nil
+		return chosen, nil
 	}
 
-	err := problems[0].err
-	if answers[0].Source != "" {
-		err = gather(problems)
-	}
+	refusal := refuse(problems)
 	if missed != nil {
-		free := filter(x.found.Pull.Threads, func(t *github.Thread) bool { _, ok := taken[t]; return !ok && missed.accepts(t) })
+		free := threadsWhere(t.Pull.Threads, func(thread *github.Thread) bool { _, ok := taken[thread]; return !ok && missed.State.Holds(thread) })
 		if len(free) > 0 {
-			err.List("to choose from:").List(indent(describeAll(free))...)
+			refusal.List("to choose from:").List(text.Indent(text.List(free, maxThreadsListed, Describe))...)
 		}
 	}
-	return nil, err.Hint("select by handle, with --thread HANDLE (in a batch, \"thread\"); `gh safe threads %s --state all` lists them", x.found.Arg)
+	return nil, refusal.Because(ErrSelection)
 }
 
-// A problem is why one answer has no thread.
-type problem struct {
-	source string
-	err    *exit.Error
+// threadsFor returns the threads that w is for, or why there is no telling.
+func (x *index) threadsFor(w Want) ([]*github.Thread, *problem) {
+	matches := x.matching(w.Selector)
+	open := threadsWhere(matches, w.accepts)
+	done := threadsWhere(matches, func(t *github.Thread) bool { return !w.accepts(t) && w.IsDone(t) })
+	switch {
+	case len(matches) == 0:
+		return nil, &problem{message: fmt.Sprintf("no %s of %s matches %s", w.State.Noun(), x.target, w.Selector)}
+	case len(open) == 0 && (len(done) == 0 || w.Repeats):
+		return nil, &problem{
+			message: fmt.Sprintf("only resolved threads of %s match %s", x.target, w.Selector), threads: matches,
+			hint: `to reply to a resolved thread, add --include-resolved (in a batch, "includeResolved": true)`,
+		}
+	case len(open) == 0:
+		return done, nil
+	case w.Several:
+		return open, nil
+	case len(open) > 1:
+		return nil, &problem{message: fmt.Sprintf("%d threads of %s match %s", len(open), x.target, w.Selector), threads: open}
+	case len(done) > 0 && w.State == Unresolved:
+		return nil, &problem{
+			message: fmt.Sprintf("%d threads of %s match %s", len(done)+1, x.target, w.Selector), threads: append(open, done...),
+			hint: "a resolved thread already shows this answer, so this may be a second run, and the unresolved thread a new finding",
+		}
+	}
+	if former := x.formerlyOnLine(w, open[0]); len(former) > 0 {
+		return nil, &problem{
+			message: fmt.Sprintf("a push has moved the threads of %s, and line %d was another's before", x.target, w.Line), threads: append(former, open[0]),
+		}
+	}
+	return open, nil
 }
 
-// gather makes one refusal of a batch's problems.
-func gather(problems []problem) *exit.Error {
-	err := exit.Refused.Errorf("the batch has %s, so none of it was sent", text.Count(len(problems), "problem"))
+// formerlyOnLine returns the threads that w's line meant before a push moved t
+// onto it. Answers are written before the push and sent after it.
+func (x *index) formerlyOnLine(w Want, t *github.Thread) []*github.Thread {
+	if w.Line == 0 || t.OriginalLine == w.Line {
+		return nil
+	}
+	anyLine := w.Selector
+	anyLine.Line = 0
+	return threadsWhere(x.matching(anyLine), func(other *github.Thread) bool {
+		return other.OriginalLine == w.Line && (w.accepts(other) || w.IsDone(other))
+	})
+}
+
+// refuse makes one refusal of all problems.
+func refuse(problems []problem) *exit.Error {
+	var refusal *exit.Error
+	if only := problems[0]; only.source == "" {
+		refusal = exit.Refused.Errorf("%s", only.message).List(text.List(only.threads, maxThreadsListed, Describe)...)
+	} else {
+		refusal = exit.Refused.Errorf("the batch has %s, so none of it was sent", text.Count(len(problems), "problem"))
+		listed := problems[:min(len(problems), maxProblemsListed)]
+		for _, p := range listed {
+			refusal.List(p.source + ": " + p.message).List(text.Indent(text.List(p.threads, max(maxThreadsListed/len(listed), 3), Describe))...)
+		}
+		if more := len(problems) - len(listed); more > 0 {
+			refusal.List(fmt.Sprintf("and %d more", more))
+		}
+	}
 	for _, p := range problems {
-		err.List(p.source + ": " + p.err.Error()).List(indent(p.err.Items)...)
-		for _, hint := range p.err.Hints {
-			err.Hint("%s", hint)
+		if p.hint != "" {
+			refusal.Hint("%s", p.hint)
 		}
 	}
-	return err
+	return refusal
 }
 
-func describeAll(threads []*github.Thread) []string { return text.List(threads, maxListed, describe) }
-
-func indent(lines []string) []string {
-	indented := make([]string, len(lines))
-	for i, line := range lines {
-		indented[i] = "  " + line
-	}
-	return indented
-}
-
-// describe returns a thread as one line to choose from.
-func describe(t *github.Thread) string {
+// Describe returns a thread as one line to choose from.
+func Describe(t *github.Thread) string {
 	location := text.Line(t.Location())
 	if t.IsResolved {
 		location += " (resolved)"
 	}
 	return fmt.Sprintf("%s  %s  %s: %s", t.Handle(), location, t.First().Author, text.Excerpt(t.First().Body, 70))
+}
+
+func threadsWhere(threads []*github.Thread, keep func(*github.Thread) bool) []*github.Thread {
+	return slices.DeleteFunc(slices.Clone(threads), func(t *github.Thread) bool { return !keep(t) })
 }

@@ -13,33 +13,22 @@ import (
 )
 
 const (
-	// lagWindow is how long a read may trail a write.
-	lagWindow = 10 * time.Second
-
 	// grace is how long an interrupted job has to learn where it stands.
 	grace = 3 * time.Second
 
 	// maxOutages is how many requests in a row may go unanswered before the
 	// rest are kept back.
 	maxOutages = 3
-
-	sentEarlier = "an earlier run sent it"
 )
 
-var (
-	errNotShown   = errors.New("GitHub accepted it, but a fresh query does not show it")
-	errSentBefore = errors.New("an earlier run sent it, but a fresh query does not show it; if it was deleted, add --again")
-)
-
-// A delivery sends a job's writes, one request at a time, and reads them back.
+// A delivery sends a plan's writes, one request at a time, and reads them back.
 type delivery struct {
-	*job
-	client  *github.Client
+	*Plan
 	journal *journal
 	report  Reporter
 
 	pace    pacer
-	backoff github.Backoff // for rate limits, since the last write that got through
+	backoff github.Backoff // since the last write that got through
 	outages int            // requests in a row that went unanswered
 }
 
@@ -50,12 +39,12 @@ func (d *delivery) run(ctx context.Context) error {
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	defer stop()
 
-	stopped := d.awaitEarlierRun(ctx)
+	stopped := d.reconcile(ctx)
 	if stopped == nil {
 		stopped = d.sendAll(ctx, lingering)
 	}
 	// While a rate limit lasts, a read would only prolong it.
-	if _, limited := errors.AsType[*github.RateLimit](stopped); !limited {
+	if !is[*github.RateLimit](stopped) {
 		d.readBack(lingering, d.with(Unconfirmed))
 	}
 
@@ -64,12 +53,13 @@ func (d *delivery) run(ctx context.Context) error {
 	}
 	for _, w := range d.with(Planned) {
 		if stopped == nil {
-			w.end(Skipped, fmt.Errorf("the %s before it is not confirmed", w.after.Action))
+			w.Skip(fmt.Errorf("the %s before it is not confirmed", w.After.Action))
 		} else {
-			w.end(Skipped, stopped)
+			w.Skip(stopped)
 		}
 	}
-	// What the journal misses here, it covers with the entries from before.
+	// If this fails, the entries that were saved before each request remain. They
+	// only make the next run more careful.
 	_ = d.journal.record(d.writes)
 	return d.verdict(stopped)
 }
@@ -79,16 +69,16 @@ func (d *delivery) run(ctx context.Context) error {
 func (d *delivery) sendAll(ctx, lingering context.Context) error {
 	d.pace.slow = requestsFor(d.with(Planned)) > unpacedRequests
 	for {
-		if slices.ContainsFunc(d.writes, (*write).isHidden) {
-			return errHidden // so would every further reply be
+		if i := slices.IndexFunc(d.writes, (*Write).isStuck); i >= 0 {
+			return d.writes[i].err
 		}
-		ready := filter(d.writes, (*write).ready)
+		ready := filter(d.writes, (*Write).isReady)
 		if len(ready) == 0 {
-			// Some may wait on a write whose response was lost.
-			var doubtful []*write
+			// Some may wait for a write whose response was lost.
+			var doubtful []*Write
 			for _, w := range d.with(Planned) {
-				if w.after.Outcome == Unconfirmed && w.after.lookUntil.IsZero() {
-					doubtful = append(doubtful, w.after)
+				if w.After.Outcome == Unconfirmed && w.After.lookUntil.IsZero() {
+					doubtful = append(doubtful, w.After)
 				}
 			}
 			if len(doubtful) == 0 {
@@ -114,30 +104,21 @@ func (d *delivery) sendAll(ctx, lingering context.Context) error {
 }
 
 // send makes one request. Writes that met a rate limit are left as failed.
-func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit, error) {
-	mutations := make([]github.Mutation, len(group))
-	for i, w := range group {
-		mutations[i] = w.mutation
-	}
+func (d *delivery) send(ctx context.Context, group []*Write) (*github.RateLimit, error) {
 	if err := d.journal.intend(group); err != nil {
 		return nil, err
 	}
 	d.pace.started(group, time.Now())
-	var results []github.Result
-	if send := group[0].send; send != nil {
-		results = []github.Result{send(ctx)}
-	} else {
-		results = d.client.Mutate(ctx, mutations...)
-	}
 
 	var limit *github.RateLimit
 	d.outages++
-	for i, w := range group {
-		w.recordResult(results[i])
+	for i, response := range d.exchange(ctx, group) {
+		w := group[i]
+		w.receive(response)
 		if w.Response != nil {
 			d.report.Responded(w.Receipt)
 		}
-		if _, outage := errors.AsType[*github.Outage](w.err); !outage {
+		if !is[*github.Outage](w.err) {
 			d.outages = 0
 		}
 		if l, ok := errors.AsType[*github.RateLimit](w.err); ok {
@@ -155,95 +136,34 @@ func (d *delivery) send(ctx context.Context, group []*write) (*github.RateLimit,
 	return limit, d.journal.record(group)
 }
 
-// recordResult notes GitHub's answer to w.
-func (w *write) recordResult(result github.Result) {
-	w.Response, w.URL, w.published = result.Response, result.URL, result.Published
-	switch refusal, declined := errors.AsType[*github.CopilotRefusal](result.Err); {
-	case declined:
-		w.end(Failed, copilotDenial(refusal.Reason))
-	case errors.Is(result.Err, github.ErrInDraft):
-		w.end(Unconfirmed, errHidden)
-	case result.Err == nil:
-		w.end(Unconfirmed, errNotShown)
-	case github.MayHaveLanded(result.Err):
-		w.end(Unconfirmed, result.Err)
-	default:
-		w.end(Failed, withPermission(w.Action, result.Err))
+func (d *delivery) exchange(ctx context.Context, group []*Write) []Response {
+	if send := group[0].send; send != nil {
+		return []Response{send(ctx)}
 	}
+	mutations := make([]github.Mutation, len(group))
+	for i, w := range group {
+		mutations[i] = w.mutation
+	}
+	var responses []Response
+	for _, result := range d.Client.Mutate(ctx, mutations...) {
+		responses = append(responses, ResponseOf(result))
+	}
+	return responses
 }
 
-// waitOut waits as told, then puts back in line what did not land.
-func (d *delivery) waitOut(ctx context.Context, limit *github.RateLimit, group []*write) error {
-	if err := d.client.WaitOut(ctx, limit, &d.backoff); err != nil {
+// waitOut waits for a rate limit to end, then puts back in line what did not land.
+func (d *delivery) waitOut(ctx context.Context, limit *github.RateLimit, group []*Write) error {
+	if err := d.Client.WaitOut(ctx, limit, &d.backoff); err != nil {
 		return err
 	}
-	limited := filter(group, func(w *write) bool {
-		_, ok := errors.AsType[*github.RateLimit](w.err)
-		return ok
-	})
-	if err := d.look(ctx, limited); err != nil {
+	limited := filter(group, func(w *Write) bool { return is[*github.RateLimit](w.err) })
+	if err := d.ReadBack(ctx, limited); err != nil {
 		return err
 	}
 	for _, w := range limited {
-		if !w.Done() {
+		if !w.Done() && !w.isStuck() {
 			w.requeue()
 		}
 	}
 	return nil
-}
-
-// readBack looks for the writes until each shows or its time is up. Each is
-// looked for at least once.
-func (d *delivery) readBack(ctx context.Context, writes []*write) {
-	for _, w := range writes {
-		if w.lookUntil.IsZero() {
-			w.lookUntil = time.Now().Add(lagWindow)
-		}
-	}
-	for pause := 100 * time.Millisecond; len(writes) > 0; pause = min(2*pause, 2*time.Second) {
-		d.report.Progress(fmt.Sprintf("confirming %d of %d", len(writes), len(d.writes)))
-		began := time.Now()
-		err := d.look(ctx, writes)
-		writes = filter(writes, func(w *write) bool { return w.Outcome == Unconfirmed && !w.isHidden() })
-		_, passing := errors.AsType[*github.Outage](err)
-		var left time.Duration
-		for _, w := range writes {
-			left = max(left, w.lookUntil.Sub(began))
-		}
-		if err != nil && (!passing || left <= time.Since(began)) {
-			for _, w := range writes {
-				w.end(Unconfirmed, fmt.Errorf("it was sent, but could not be read back: %w", err))
-			}
-			return
-		}
-		if left <= 0 || clock.Sleep(ctx, min(pause, left-time.Since(began))) != nil {
-			return
-		}
-	}
-}
-
-// awaitEarlierRun deals with writes that an earlier run sent and the capture
-// does not show. That run may have been killed with the request in flight.
-func (d *delivery) awaitEarlierRun(ctx context.Context) error {
-	var inDoubt []*write
-	for _, w := range d.with(Planned) {
-		if url, ok := d.journal.landed(w); ok {
-			w.inherited = true
-			w.markUnchanged(url, sentEarlier)
-		} else if until, ok := d.journal.expects(w); ok {
-			w.end(Unconfirmed, errSentBefore)
-			w.inherited, w.lookUntil = true, time.Now().Add(min(time.Until(until), lagWindow))
-			inDoubt = append(inDoubt, w)
-		}
-	}
-	d.readBack(ctx, inDoubt)
-	for _, w := range inDoubt {
-		switch _, expected := d.journal.expects(w); {
-		case w.Done():
-			w.markUnchanged(w.URL, sentEarlier)
-		case !expected && errors.Is(w.err, errSentBefore):
-			w.requeue()
-		}
-	}
-	return ctx.Err()
 }

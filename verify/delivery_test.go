@@ -2,7 +2,6 @@ package verify_test
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,27 +16,11 @@ import (
 	"gh-safe/verify"
 )
 
-const (
-	confirmed   = verify.Confirmed
-	unchanged   = verify.Unchanged
-	unconfirmed = verify.Unconfirmed
-	failed      = verify.Failed
-	skipped     = verify.Skipped
-
-	aReply = "ThreadReply" // in the text of a request that replies
-)
-
-func hints(err error) string {
-	e, _ := errors.AsType[*exit.Error](err)
-	return strings.Join(e.Hints, "\n")
-}
-
 func TestReplyAndResolveTakeFourRequestsOnOneConnection(t *testing.T) {
 	for _, arg := range []string{"7", "feature"} {
 		inBubble(t, func(t *testing.T, f *fixture) {
 			f.pull.AddThread("a.go", 10, "Missing nil check")
-			receipts, err := f.session().Answer(t.Context(), verify.Name{Arg: arg}, fixAndResolve("a.go"))
-			f.expect(receipts, err, exit.OK, confirmed, confirmed)
+			f.run("reply "+arg+" --path a.go -b Fixed. --resolve", exit.OK, confirmed, confirmed)
 			if requests, connections := len(f.hub.Requests()), f.hub.Connections(); requests != 4 || connections != 1 {
 				t.Errorf("%s: %d requests on %d connections", arg, requests, connections)
 			}
@@ -50,15 +33,12 @@ func TestALostReplyIsNotSentAgainInOneRun(t *testing.T) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")
 		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: aReply})
 		began := time.Now()
-		err := f.answer(fixAndResolve("a.go"), exit.Unconfirmed, unconfirmed, skipped)
+		r := f.run(fixAndResolve, exit.Unconfirmed, unconfirmed, skipped)
 		if took := time.Since(began); took != 10*time.Second {
 			t.Errorf("looked for %s", took)
 		}
-		if got := hints(err); !strings.Contains(got, "gh safe reply 7 --thread ") || !strings.Contains(got, " --resolve -b Fixed.") {
-			t.Errorf("the hints do not finish the job: %s", got)
-		}
 		f.wrote()
-		f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
+		f.run(r.finishers()[0], exit.OK, confirmed, confirmed)
 	})
 }
 
@@ -66,11 +46,11 @@ func TestAnAcceptedReplyIsNotRepeatedHoweverReadsLag(t *testing.T) {
 	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")
 		f.hub.Edit(func() { f.hub.Lag = time.Minute })
-		reply := verify.Answer{Selector: verify.Selector{Path: "a.go"}, Body: &verify.Body{Text: "Why?"}}
-		f.answer(reply, exit.Unconfirmed, unconfirmed)
-		f.answer(reply, exit.Unconfirmed, unconfirmed)
+		const reply = "reply 7 --path a.go -b Why?"
+		f.run(reply, exit.Unconfirmed, unconfirmed)
+		f.run(reply, exit.Unconfirmed, unconfirmed)
 		time.Sleep(35 * time.Second)
-		f.answer(reply, exit.OK, unchanged)
+		f.run(reply, exit.OK, unchanged)
 		f.wrote(fakehub.OpReply)
 	})
 }
@@ -88,12 +68,11 @@ func TestARunKilledWithItsRequestInFlightIsNotRepeated(t *testing.T) {
 		f.hub.Inject(fakehub.Fault{Kind: fakehub.DropAfter, Match: aReply})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		receipts, err := f.session().Answer(ctx, seven, fixAndResolve("a.go"))
-		f.expect(receipts, err, exit.Unconfirmed, unconfirmed, skipped)
+		f.expect(f.exec(ctx, fixAndResolve, ""), exit.Unconfirmed, unconfirmed, skipped)
 		must(os.RemoveAll(f.dir))
 		must(os.CopyFS(f.dir, os.DirFS(disk)))
 
-		f.answer(fixAndResolve("a.go"), exit.OK, unchanged, confirmed)
+		f.run(fixAndResolve, exit.OK, unchanged, confirmed)
 		f.wrote(fakehub.OpReply, fakehub.OpResolve)
 	})
 }
@@ -106,7 +85,7 @@ func TestASandboxMayLeaveOnlyTheTemporaryDirectory(t *testing.T) {
 		must(os.Remove(f.dir))
 		must(os.WriteFile(f.dir, nil, 0o600)) // no directory can be made under the home
 		f.pull.AddThread("a.go", 10, "Missing nil check")
-		f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
+		f.run(fixAndResolve, exit.OK, confirmed, confirmed)
 		if locks, _ := filepath.Glob(filepath.Join(temporary, "gh-safe-*", "*.lock")); len(locks) != 1 {
 			t.Errorf("locks: %v", locks)
 		}
@@ -121,8 +100,8 @@ func TestCopiesThatRaceWriteOnce(t *testing.T) {
 		for i := range 6 {
 			copies.Go(func() {
 				time.Sleep(time.Duration(i) * 70 * time.Millisecond)
-				if _, err := f.session().Answer(t.Context(), seven, fixAndResolve("a.go")); err != nil {
-					t.Error(err)
+				if r := f.exec(t.Context(), fixAndResolve, ""); r.code != exit.OK {
+					t.Error(r.stderr)
 				}
 			})
 		}
@@ -131,58 +110,16 @@ func TestCopiesThatRaceWriteOnce(t *testing.T) {
 	})
 }
 
-func TestWhenTheSameReplyIsARepeat(t *testing.T) {
-	for _, tt := range []struct {
-		name         string
-		mine         string
-		age          time.Duration
-		spokenSince  bool
-		again        bool
-		wantsOutcome verify.Outcome
-	}{
-		{"old but still last", "Fixed.", time.Hour, false, false, unchanged},
-		{"recent but not last", "Fixed.", 9 * time.Minute, true, false, unchanged},
-		{"old and not last", "Fixed.", 11 * time.Minute, true, false, confirmed},
-		{"other line endings and space", " Fixed.\r\n", 0, false, false, unchanged},
-		{"other text", "Fixed!", 0, false, false, confirmed},
-		{"asked for again", "Fixed.", 0, false, true, confirmed},
-	} {
-		t.Run(tt.name, func(t *testing.T) {
-			inBubble(t, func(_ *testing.T, f *fixture) {
-				thread := f.pull.AddThread("a.go", 10, "Missing nil check")
-				thread.AddReply(tt.mine, fakehub.By(fakehub.Maintainer), fakehub.Ago(tt.age))
-				if tt.spokenSince {
-					thread.AddReply("Not yet.")
-				}
-				f.answer(verify.Answer{Selector: verify.Selector{Line: 10}, Body: &verify.Body{Text: "Fixed."}, Again: tt.again}, exit.OK, tt.wantsOutcome)
-			})
-		})
-	}
-}
-
-func TestASecondRunDoesNotCloseANewFinding(t *testing.T) {
-	inBubble(t, func(_ *testing.T, f *fixture) {
-		f.pull.AddThread("a.go", 10, "Missing nil check")
-		f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
-		f.pull.AddThread("a.go", 20, "A new finding")
-		f.answer(fixAndResolve("a.go"), exit.Refused)
-		time.Sleep(11 * time.Minute)
-		f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
-	})
-}
-
 func TestAReplyThatJoinsADraftIsNotResolved(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")
 		f.startADraftAfterTheCapture()
 		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayAfter, Match: aReply})
-		if err := f.answer(fixAndResolve("a.go"), exit.Unconfirmed, unconfirmed, skipped); !strings.Contains(err.Error(), "unsubmitted review") {
-			t.Error(err)
-		}
+		f.says(f.run(fixAndResolve, exit.Unconfirmed, unconfirmed, skipped), "unsubmitted review")
 		if requests := len(f.hub.Requests()); requests > 4 {
 			t.Errorf("%d requests", requests)
 		}
-		f.answer(fixAndResolve("a.go"), exit.Refused)
+		f.run(fixAndResolve, exit.Refused)
 		f.wrote(fakehub.OpReply)
 	})
 }
@@ -190,8 +127,8 @@ func TestAReplyThatJoinsADraftIsNotResolved(t *testing.T) {
 func TestABatchStopsAtADraft(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.startADraftAfterTheCapture()
-		if _, err := batchTrial(12)(f).run(t.Context(), f.session()); exit.CodeOf(err) != exit.Unconfirmed {
-			t.Error(err)
+		if r := f.start(t.Context(), batchTrial(12)(f)); r.code != exit.Unconfirmed {
+			t.Error(r.stderr)
 		}
 		f.wrote(slices.Repeat([]fakehub.Op{fakehub.OpReply}, 5)...)
 	})
@@ -207,9 +144,9 @@ func TestARunRightAfterExit5LooksAgain(t *testing.T) {
 		f.pull.AddThread("a.go", 10, "Missing nil check")
 		f.hub.Edit(func() { f.hub.Lag = 15 * time.Second })
 		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayAfter, Match: aReply})
-		reply := verify.Answer{Selector: verify.Selector{Path: "a.go"}, Body: &verify.Body{Text: "Why?"}}
-		f.answer(reply, exit.Unconfirmed, unconfirmed)
-		f.answer(reply, exit.OK, unchanged)
+		const reply = "reply 7 --path a.go -b Why?"
+		f.run(reply, exit.Unconfirmed, unconfirmed)
+		f.run(reply, exit.OK, unchanged)
 		f.wrote(fakehub.OpReply)
 	})
 }
@@ -218,17 +155,17 @@ func TestAgainIsSafeToRunAgainAfterExit5(t *testing.T) {
 	for kind, second := range map[fakehub.FaultKind]verify.Outcome{fakehub.BadGatewayBefore: confirmed, fakehub.BadGatewayAfter: unchanged} {
 		inBubble(t, func(t *testing.T, f *fixture) {
 			f.pull.AddThread("a.go", 10, "Flaky").AddReply("/retest", fakehub.By(fakehub.Maintainer))
-			retest := verify.Answer{Selector: verify.Selector{Path: "a.go"}, Body: &verify.Body{Text: "/retest"}, Again: true}
+			const retest = "reply 7 --path a.go -b /retest --again"
 			f.hub.Inject(fakehub.Fault{Kind: kind, Match: aReply})
 			f.hub.Inject(fakehub.Fault{Kind: fakehub.DropBefore, Match: "query Threads", Times: fakehub.Forever})
-			if err := f.answer(retest, exit.Unconfirmed, unconfirmed); !strings.HasSuffix(hints(err), " --again") {
-				t.Error(hints(err))
+			if r := f.run(retest, exit.Unconfirmed, unconfirmed); !strings.HasSuffix(r.finishers()[0], " --again") {
+				t.Error(r.stderr)
 			}
 			f.hub.Heal()
 			time.Sleep(time.Minute)
-			f.answer(retest, exit.OK, second)
+			f.run(retest, exit.OK, second)
 			f.wrote(fakehub.OpReply)
-			f.answer(retest, exit.OK, confirmed)
+			f.run(retest, exit.OK, confirmed)
 		})
 	}
 }
@@ -237,8 +174,8 @@ func TestALineThatAPushHandedToAnotherThreadIsAmbiguous(t *testing.T) {
 	inBubble(t, func(_ *testing.T, f *fixture) {
 		meant, other := f.pull.AddThread("a.go", 12, "Typo"), f.pull.AddThread("a.go", 10, "SQL injection")
 		f.hub.Edit(func() { meant.Moved, other.Moved = 2, 2 })
-		f.answer(verify.Answer{Selector: verify.Selector{Line: 10}, Then: verify.Resolve}, exit.Refused)
-		f.answer(verify.Answer{Selector: verify.Selector{Line: 12}, Then: verify.Resolve}, exit.OK, confirmed)
+		f.run("resolve 7 --line 10", exit.Refused)
+		f.run("resolve 7 --line 12", exit.OK, confirmed)
 	})
 }
 
@@ -247,18 +184,17 @@ func TestRateLimits(t *testing.T) {
 		inBubble(t, func(t *testing.T, f *fixture) {
 			f.pull.AddThread("a.go", 10, "Missing nil check")
 			f.hub.Inject(fakehub.Fault{Kind: kind, Match: aReply, Wait: 90 * time.Second})
-			f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
-			if want := []string{"waiting 1m30s for GitHub's rate limit"}; !slices.Equal(f.notices, want) {
-				t.Errorf("%s: said %q", kind, f.notices)
+			if r := f.run(fixAndResolve, exit.OK, confirmed, confirmed); r.stderr != "gh safe: waiting 1m30s for GitHub's rate limit\n" {
+				t.Errorf("%s: said %q", kind, r.stderr)
 			}
 		})
 		inBubble(t, func(t *testing.T, f *fixture) {
 			f.pull.AddThread("a.go", 10, "Missing nil check")
 			f.hub.Inject(fakehub.Fault{Kind: kind, Match: aReply, Wait: 20 * time.Minute})
 			began := time.Now()
-			err := f.answer(fixAndResolve("a.go"), exit.Failed, failed, skipped)
-			if until := began.Add(20 * time.Minute).Format(time.TimeOnly); time.Since(began) > 0 || !strings.Contains(err.Error(), until) {
-				t.Errorf("%s: after %s: %v", kind, time.Since(began), err)
+			r := f.run(fixAndResolve, exit.Failed, failed, skipped)
+			if until := began.Add(20 * time.Minute).Format(time.TimeOnly); time.Since(began) > 0 || !strings.Contains(r.stderr, until) {
+				t.Errorf("%s: after %s: %v", kind, time.Since(began), r.stderr)
 			}
 		})
 	}
@@ -268,7 +204,7 @@ func TestALargeBatchKeepsToGitHubsLimits(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		tr := batchTrial(200)(f)
 		began := time.Now()
-		f.untilDone(tr, 0)
+		r := f.expect(f.start(t.Context(), tr), exit.OK, slices.Repeat([]verify.Outcome{confirmed}, 400)...)
 
 		var last time.Time
 		for _, r := range f.hub.Requests() {
@@ -287,9 +223,7 @@ func TestALargeBatchKeepsToGitHubsLimits(t *testing.T) {
 			}
 		}
 		want := "400 writes in 60 requests take about " + (time.Since(began) + time.Second).Round(time.Second).String()
-		if !strings.HasPrefix(f.notices[0], want) {
-			t.Errorf("said %q, want %q", f.notices[0], want)
-		}
+		f.says(r, want)
 	})
 }
 
@@ -297,22 +231,20 @@ func TestAnInterruptedBatchSaysWhereItStopped(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		ctx, cancel := context.WithCancel(t.Context())
 		f.hub.After(aReply, 1, cancel)
-		receipts, err := batchTrial(12)(f).run(ctx, f.session())
+		r := f.start(ctx, batchTrial(12)(f))
 		want := slices.Concat(slices.Repeat([]verify.Outcome{confirmed, skipped}, 5), slices.Repeat([]verify.Outcome{skipped}, 14))
-		f.expect(receipts, err, exit.Unconfirmed, want...)
-		if !strings.Contains(hints(err), "gh safe batch 7 --file answers.json") {
-			t.Error(hints(err))
-		}
+		f.says(f.expect(r, exit.Unconfirmed, want...), "to finish, run: gh safe batch 7 --file ")
+		f.run(r.finishers()[0], exit.OK, slices.Repeat([]verify.Outcome{confirmed}, 5+14)...)
 	})
 }
 
 func TestABatchStopsWhenGitHubIsDown(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: aReply, Times: fakehub.Forever})
-		_, err := batchTrial(50)(f).run(t.Context(), f.session())
+		r := f.start(t.Context(), batchTrial(50)(f))
 		sent := slices.DeleteFunc(f.hub.Requests(), func(r fakehub.Request) bool { return !r.Mutation })
-		if exit.CodeOf(err) != exit.Unconfirmed || len(sent) != 3 {
-			t.Errorf("%d requests, then %v", len(sent), err)
+		if r.code != exit.Unconfirmed || len(sent) != 3 {
+			t.Errorf("%d requests, then %v", len(sent), r.stderr)
 		}
 	})
 }
@@ -322,9 +254,8 @@ func TestThreadsTakeOneRequestPerHundred(t *testing.T) {
 		for line := range 2000 {
 			f.pull.AddThread("a.go", line+1, "Finding")
 		}
-		_, threads, err := f.session().Threads(t.Context(), seven, verify.Selector{}, verify.Unresolved)
-		if err != nil || len(threads) != 2000 || len(f.hub.Requests()) != 20 {
-			t.Errorf("%d threads in %d requests: %v", len(threads), len(f.hub.Requests()), err)
+		if threads := strings.Count(f.run("threads 7", exit.OK).stdout, "\n"); threads != 2000 || len(f.hub.Requests()) != 20 {
+			t.Errorf("%d threads in %d requests", threads, len(f.hub.Requests()))
 		}
 	})
 }
@@ -335,18 +266,81 @@ func TestAReplyIsFoundAtTheEndOfALongThread(t *testing.T) {
 		for range 250 {
 			thread.AddReply("And another thing.")
 		}
-		f.answer(fixAndResolve("a.go"), exit.OK, confirmed, confirmed)
-		f.answer(fixAndResolve("a.go"), exit.OK, unchanged, unchanged)
+		f.run(fixAndResolve, exit.OK, confirmed, confirmed)
+		f.run(fixAndResolve, exit.OK, unchanged, unchanged)
 	})
 }
 
-func TestARecentCommentIsFoundUnderAFlood(t *testing.T) {
+func TestARateLimitThatLastsIsMetWithLongerAndLongerWaits(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		f.pull.AddComment("Ready.", fakehub.By(fakehub.Maintainer), fakehub.Ago(time.Minute))
-		for range 250 {
-			f.pull.AddComment("+1")
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.SecondaryLimit, Match: "addComment", Times: fakehub.Forever})
+		f.says(f.run("comment 7 -b Ready.", exit.Failed, failed), "waiting 32s", "rate limit lasts until")
+		if sent := slices.DeleteFunc(f.hub.Requests(), func(r fakehub.Request) bool { return !r.Mutation }); len(sent) != 7 {
+			t.Errorf("%d mutations", len(sent))
 		}
-		receipts, err := f.session().Comment(t.Context(), seven, verify.CommentOptions{Body: verify.Body{Text: "Ready."}})
-		f.expect(receipts, err, exit.OK, unchanged)
+	})
+}
+
+func TestUnresolveDoesNotTrustAReadFromBeforeTheResolve(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		thread := f.pull.AddThread("a.go", 10, "Missing nil check")
+		f.hub.Edit(func() { f.hub.Lag = time.Minute })
+		f.run("resolve 7 --path a.go", exit.Unconfirmed, unconfirmed)
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: "unresolveReviewThread"})
+		finish := f.run("unresolve 7 --path a.go", exit.Unconfirmed, unconfirmed).finishers()
+		f.run(finish[0], exit.OK, confirmed)
+		if thread.Resolved {
+			t.Error("the thread is resolved")
+		}
+	})
+}
+
+func TestARequestAgainIsNotConfirmedByTheOldRequest(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.pull.AddRequest(fakehub.Reviewer)
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: "requestReviewsByLogin"})
+		finish := f.run("request-review 7 --again --reviewer reviewer,@copilot", exit.Unconfirmed, unconfirmed, confirmed).finishers()
+		if want := []string{"gh safe request-review 7 --again --reviewer reviewer"}; !slices.Equal(finish, want) {
+			t.Fatalf("to finish: %q", finish)
+		}
+		f.run(finish[0], exit.OK, confirmed)
+	})
+}
+
+func TestAnAppMayResolveWhateverGitHubTellsIt(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.pull.AddThread("a.go", 10, "Missing nil check")
+		f.hub.Edit(func() { f.hub.Viewer = "helper[bot]" })
+		f.run(fixAndResolve, exit.OK, confirmed, confirmed)
+	})
+}
+
+func TestTheFinishingCommandSendsTheSameText(t *testing.T) {
+	for _, body := range []string{"Plain.", "It's\n  two lines.", "\x1b[1m and \u202e", `a\nb\nc`, "@notes.md", strings.Repeat("Long. ", 500) + "End."} {
+		for _, command := range []string{"comment feature -F -", "reply feature --path a.go -F -"} {
+			inBubble(t, func(t *testing.T, f *fixture) {
+				f.pull.AddThread("a.go", 10, "Missing nil check")
+				f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: "mutation"})
+				first := f.expect(f.exec(t.Context(), command, body), exit.Unconfirmed, unconfirmed)
+				f.run(first.finishers()[0], exit.OK, confirmed)
+				if got := f.hub.Writes()[0].Body; got != body {
+					t.Errorf("%s posted %q, want %q", first.finishers()[0], got, body)
+				}
+			})
+		}
+	}
+}
+
+func TestThousandsOfProblemsMakeAShortRefusal(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		for line := range 40 {
+			f.pull.AddThread("a.go", line+1, "Finding")
+		}
+		for content, code := range map[string]exit.Code{`{"path":"a.go","resolve":true}`: exit.Refused, `{"file":"a.go"}`: exit.Failed} {
+			r := f.batch(strings.Repeat(content+"\n", 5000), code)
+			if f.says(r, "5000 problems"); len(r.stderr) > 10_000 {
+				t.Errorf("%d bytes", len(r.stderr))
+			}
+		}
 	})
 }

@@ -1,19 +1,19 @@
 package verify_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 
-	"gh-safe/internal/lanes/patch"
+	"gh-safe/internal/exit"
 	"gh-safe/internal/testing/fakehub"
 	"gh-safe/internal/testing/fakehub/world"
+	"gh-safe/internal/text"
 	"gh-safe/origin"
-	"gh-safe/verify"
 )
 
 // A gitFixture has real git, which reaches the hub over HTTP and so meets its
@@ -30,14 +30,12 @@ func newGitFixture(t *testing.T) *gitFixture {
 	t.Setenv("GH_HOST", world.Localhost)
 	proxy, err := url.Parse(w.URL)
 	must(err)
-	f := &gitFixture{fixture: &fixture{t: t, hub: w.Hub}, World: w}
 	checkout, err := origin.Open(t.Context(), "")
 	must(err)
-	f.open = func() *verify.Session {
+	return &gitFixture{World: w, fixture: &fixture{t: t, hub: w.Hub, pull: w.Pull, checkout: checkout, transport: func() http.RoundTripper {
 		// An idle connection would keep the fake clock from moving.
-		return &verify.Session{Checkout: checkout, Report: f, Transport: &http.Transport{Proxy: http.ProxyURL(proxy), DisableKeepAlives: true}}
-	}
-	return f
+		return &http.Transport{Proxy: http.ProxyURL(proxy), DisableKeepAlives: true}
+	}}}
 }
 
 func (f *gitFixture) git(args ...string) {
@@ -46,47 +44,43 @@ func (f *gitFixture) git(args ...string) {
 }
 
 // applying returns a command that applies a change that has not been seen yet.
-func (f *gitFixture) applying(t verify.Name, app verify.ApplyOptions) func(context.Context, *verify.Session) ([]verify.Receipt, error) {
+func (f *gitFixture) applying(flags string) string {
 	f.serial++
 	must(os.WriteFile("a.go", fmt.Appendln(nil, "//", f.serial), 0o600))
-	created, err := patch.Create(f.t.Context(), f.open().Checkout, patch.CreateOptions{})
-	must(err)
-	app.Patch = &created.Patch
-	return func(ctx context.Context, s *verify.Session) ([]verify.Receipt, error) { return s.Apply(ctx, t, app) }
+	file := text.Quote(filepath.Join(f.Home, "change.patch"))
+	f.run("patch create --output "+file, exit.OK)
+	return "patch apply " + file + " " + flags
 }
 
+// gitTrials has every write that needs git.
 var gitTrials = []struct {
 	name  string
 	setUp func(*gitFixture) trial
 }{
 	{"push", func(f *gitFixture) trial {
 		f.git("commit", "--allow-empty", "--message=More")
-		return trial{
-			func(ctx context.Context, s *verify.Session) ([]verify.Receipt, error) { return s.Push(ctx, seven) },
-			[]string{"push acme/widgets feature"},
-		}
+		return trial{command: "push", want: []string{"push acme/widgets feature"}}
 	}},
 	{"apply", func(f *gitFixture) trial {
 		name := fmt.Sprint("n", f.serial)
 		return trial{
-			f.applying(verify.Name{}, verify.ApplyOptions{Name: name}),
-			[]string{"push acme/widgets gh-safe/" + name, "create-pull acme/widgets main...gh-safe/" + name},
+			command: f.applying("--name " + name),
+			want:    []string{"push acme/widgets gh-safe/" + name, "create-pull acme/widgets main...gh-safe/" + name},
 		}
 	}},
 	{"apply a new patch", func(f *gitFixture) trial {
 		if f.serial == 0 {
-			_, err := f.applying(verify.Name{}, verify.ApplyOptions{Name: "docs"})(f.t.Context(), f.open())
-			must(err)
+			f.run(f.applying("--name docs"), exit.OK, confirmed, confirmed)
 		}
 		return trial{
-			f.applying(verify.Name{}, verify.ApplyOptions{Name: "docs"}),
-			[]string{"push acme/widgets gh-safe/docs", "update-pull acme/widgets main...gh-safe/docs"},
+			command: f.applying("--name docs"),
+			want:    []string{"push acme/widgets gh-safe/docs", "update-pull acme/widgets main...gh-safe/docs"},
 		}
 	}},
 	{"apply --push-to-pr", func(f *gitFixture) trial {
 		f.git("fetch", f.Repo.GitDir, "feature:refs/remotes/origin/feature")
 		f.git("reset", "--hard", "origin/feature")
-		return trial{f.applying(seven, verify.ApplyOptions{PushToPull: true}), []string{"push acme/widgets feature"}}
+		return trial{command: f.applying("--pr 7 --push-to-pr"), want: []string{"push acme/widgets feature"}}
 	}},
 }
 
@@ -109,7 +103,7 @@ func TestFaultsAtEveryRequestOfAPush(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					inside := *f.fixture
 					inside.t = t
-					inside.untilDone(tr, 0)
+					inside.untilDone(tr)
 				})
 			}
 			try(t)

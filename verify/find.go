@@ -1,219 +1,207 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
-	"gh-safe/internal/nodeid"
-	"gh-safe/internal/review"
-	"gh-safe/internal/text"
 	"gh-safe/origin"
 )
 
-// Target is a target as a live query showed it.
+// A Target is a pull request, an issue or a repository as a live query showed it.
 type Target struct {
-	Client *github.Client
-	Repo   github.Repository
-	Number int
-	Issue  *github.Issue
-	Pull   *github.Pull // nil if only the conversation was asked for
+	Checkout *origin.Checkout
+	Client   *github.Client
 
-	// Arg names the target in a further command: "7", or "7 -R OWNER/REPO".
-	Arg string
+	Repo   github.Repository // where a write goes; for a push, the head's repository
+	Number int               // zero for a whole repository
+	Issue  *github.Issue     // nil for a whole repository
+	Pull   *github.Pull      // nil if only the conversation was asked for
+	Ref    Ref
 
-	named origin.Repo // what was asked for, which may be an old name
+	// BeyondNumber says that the write also changes Repo outside this pull request
+	// or issue, so a grant of the one number does not cover it.
+	BeyondNumber bool
+
+	named     origin.Repo // the name that Repo was asked for by, which may be an old one
+	elsewhere bool        // it was found in another repository than the address named
 }
 
-// String returns OWNER/REPO#NUMBER.
-func (f *Target) String() string { return fmt.Sprintf("%s#%d", f.Repo.Repo, f.Number) }
-
-// target is Arg as a [Name].
-func (f *Target) target() Name {
-	t := Name{Arg: strconv.Itoa(f.Number)}
-	if f.Arg != t.Arg {
-		t.Repo = f.Repo.Host + "/" + f.Repo.FullName()
+// String returns OWNER/REPO#NUMBER, or OWNER/REPO for a whole repository.
+func (t *Target) String() string {
+	if t.Issue == nil {
+		return t.Repo.String()
 	}
-	return t
+	return fmt.Sprintf("%s#%d", t.Issue.Repo.Repo, t.Number)
 }
 
-// A finder captures what is at an address.
-type finder func(context.Context, *github.Client, address) (*Target, error)
+// IsCalled reports whether name is that of t.Repo, now or before a rename.
+func (t *Target) IsCalled(ctx context.Context, name origin.Repo) bool {
+	if name.Is(t.Repo.Repo) || name.Is(t.named) {
+		return true
+	}
+	if name.Host != t.Repo.Host {
+		return false
+	}
+	live, err := t.Client.Repository(ctx, name)
+	return err == nil && live.Is(t.Repo.Repo)
+}
 
-// Find captures a pull request to read it. Reads may go anywhere.
-func (s *Session) Find(ctx context.Context, t Name, parts github.Parts) (*Target, error) {
-	a, err := s.address(t)
+// A Finder looks targets up for one command.
+type Finder struct {
+	Checkout *origin.Checkout
+	Options  github.Options
+
+	clients map[string]*github.Client
+}
+
+// client returns the host's client. Finding a token can cost a process.
+func (f *Finder) client(host string) (*github.Client, error) {
+	if c, ok := f.clients[host]; ok {
+		return c, nil
+	}
+	c, err := github.Connect(host, f.Options)
 	if err != nil {
 		return nil, err
 	}
-	return s.find(ctx, a, s.pullFinder(parts))
-}
-
-// Subject captures a pull request for a [review.Wait].
-func (s *Session) Subject(ctx context.Context, t Name) (review.Subject, error) {
-	found, err := s.Find(ctx, t, review.Everything)
-	if err != nil {
-		return review.Subject{}, err
+	if f.clients == nil {
+		f.clients = map[string]*github.Client{}
 	}
-	return review.Subject{Client: found.Client, Pull: found.Pull, Arg: found.Arg}, nil
+	f.clients[host] = c
+	return c, nil
 }
 
-func (s *Session) find(ctx context.Context, a address, find finder) (*Target, error) {
-	client, err := s.client(a.repo.Host)
+// Find captures a target to read it. Reads may go anywhere.
+func (f *Finder) Find(ctx context.Context, name Name, capture Capture) (*Target, error) {
+	a, err := f.Address(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	found, err := find(ctx, client, a)
-	ghRepo, hasDefault := s.Checkout.GHDefault()
-	ghDiffers := hasDefault && !s.Checkout.IsOrigin(ghRepo)
-	inFork := func() bool {
-		if err == nil {
-			return found.Repo.IsFork
-		}
-		return github.IsNotFound(err) && isFork(ctx, client, a.repo)
-	}
-
-	// In a fork, gh reads a bare number as the parent's, and so do people.
-	if isBareNumber := !a.explicit && a.number != 0; isBareNumber && inFork() {
-		if ghDiffers {
-			return nil, exit.Refused.Errorf("#%d is ambiguous: origin is the fork %s, but gh reads it as %s#%[1]d", a.number, a.repo, ghRepo).
-				Hint("for the parent's, say: %d %s (writing there needs a person's grant)", a.number, s.repoFlag(ghRepo)).
-				Hint("for the fork's own, say: %d %s", a.number, s.repoFlag(a.repo))
-		}
-		if err != nil {
-			return nil, exit.Failed.Errorf("%w", err).
-				Hint("origin is the fork %s; for a pull request in its parent, give its URL, or no argument on its branch", a.repo)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	found.Client, found.Arg = client, strconv.Itoa(found.Number)
-	if a.explicit || !found.named.Is(a.repo) || ghDiffers && found.Repo.IsFork {
-		found.Arg += " " + s.repoFlag(found.Repo.Repo)
-	}
-	return found, nil
+	return f.find(ctx, a, capture)
 }
 
-func isFork(ctx context.Context, client *github.Client, repo origin.Repo) bool {
-	live, err := client.Repository(ctx, repo)
-	return err == nil && live.IsFork
-}
-
-// findOurs is find for a write: the target must be in origin or granted.
-func (s *Session) findOurs(ctx context.Context, a address, find finder) (*Target, error) {
-	currentName := func(repo origin.Repo) (origin.Repo, error) {
-		client, err := s.client(repo.Host)
-		if err != nil {
-			return origin.Repo{}, err
+// FindOurs captures a target to write to it, so it must be in origin or granted.
+// If it is neither, FindOurs may return the target along with the refusal.
+func (f *Finder) FindOurs(ctx context.Context, a Address, capture Capture) (*Target, error) {
+	check := func(named origin.Repo, live origin.Item) error {
+		if refusal := f.Checkout.CheckLiveItem(named, live, func(repo origin.Repo) (origin.Repo, error) { return f.currentName(ctx, repo) }); refusal != nil {
+			return cmp.Or(f.checkOwnership(ctx), refusal)
 		}
-		live, err := client.Repository(ctx, repo)
-		return live.Repo, err
+		return nil
 	}
-	found, err := s.find(ctx, a, find)
+	t, err := f.find(ctx, a, capture)
 	if err == nil {
-		return found, s.Checkout.CheckLive(found.named, found.Repo.Repo, currentName)
-	}
-	// Whatever else went wrong in a stranger's repository is beside the point.
-	if refusal := s.Checkout.Check(a.repo); refusal != nil && ctx.Err() == nil {
-		if !github.IsNotFound(err) && exit.CodeOf(err) != exit.Refused {
-			return nil, refusal
+		live := origin.Item{Repo: t.Repo.Repo, Own: t.Pull != nil && f.Checkout.IsOrigin(t.Pull.Head.Repo)}
+		if !t.BeyondNumber {
+			live.Number = t.Number
 		}
-		if live, failed := currentName(a.repo); failed != nil || s.Checkout.CheckLive(a.repo, live, currentName) != nil {
-			return nil, refusal
-		}
+		return t, check(t.named, live)
 	}
-	return nil, err
-}
 
-func (s *Session) pullFinder(parts github.Parts) finder {
-	return func(ctx context.Context, client *github.Client, a address) (*Target, error) {
-		if a.number == 0 {
-			return s.findByBranch(ctx, client, a, parts)
-		}
-		pull, err := client.Pull(ctx, a.repo, a.number, parts)
-		if err != nil {
+	// Whatever else went wrong in a stranger's repository is beside the point.
+	refusal := f.Checkout.CheckItem(origin.Item{Repo: a.Repo, Number: a.Number})
+	if refusal == nil || ctx.Err() != nil {
+		return nil, err
+	}
+	if github.IsNotFound(err) || exit.CodeOf(err) == exit.Refused {
+		if live, failed := f.currentName(ctx, a.Repo); failed == nil && check(a.Repo, origin.Item{Repo: live, Number: a.Number}) == nil {
 			return nil, err
 		}
-		return foundPull(pull, a.repo), nil
 	}
+	return nil, refusal
 }
 
-func foundPull(pull *github.Pull, named origin.Repo) *Target {
-	return &Target{Repo: pull.Repo, Number: pull.Number, Issue: pull.Issue, Pull: pull, named: named}
+func (f *Finder) currentName(ctx context.Context, repo origin.Repo) (origin.Repo, error) {
+	client, err := f.client(repo.Host)
+	if err != nil {
+		return origin.Repo{}, err
+	}
+	live, err := client.Repository(ctx, repo)
+	return live.Repo, err
 }
 
-// findByBranch finds the one open pull request whose head is our branch. A
-// stranger's branch of the same name is not it.
-func (s *Session) findByBranch(ctx context.Context, client *github.Client, a address, parts github.Parts) (*Target, error) {
-	owner, branch, hasOwner := strings.Cut(a.branch, ":")
-	if !hasOwner {
-		branch = a.branch
-	}
-	if a.branch == "" {
-		var ok bool
-		if branch, ok = s.Checkout.Git.Branch(ctx); !ok {
-			return nil, exit.Refused.Errorf("no branch is checked out, so there is no current pull request").
-				Hint("name one by its number or URL; `gh pr list` shows them")
-		}
-	}
-	repo, proposals, err := client.OpenPulls(ctx, a.repo, branch, parts)
+// A TwoMeanings is the cause of refusing a number that can mean two pull requests.
+type TwoMeanings struct {
+	Meanings [2]Meaning
+}
+
+// A Meaning is one way to read a number.
+type Meaning struct {
+	What string // such as "the parent's"
+	Ref  Ref
+}
+
+func (*TwoMeanings) Error() string { return "the number has two meanings" }
+
+func (f *Finder) find(ctx context.Context, a Address, capture Capture) (*Target, error) {
+	client, err := f.client(a.Repo.Host)
 	if err != nil {
 		return nil, err
 	}
-
-	heads := []origin.Repo{repo.Repo}
-	if ours, ok := s.Checkout.Origin(); ok && !ours.Is(a.repo) {
-		if a.branch == "" {
-			heads = nil // the current branch is origin's
-		}
-		if ours.Host == a.repo.Host {
-			live, err := client.Repository(ctx, ours)
-			if err != nil {
-				return nil, err
-			}
-			heads = append(heads, live.Repo)
-		}
-	}
-	proposals = filter(proposals, func(p github.OpenPull) bool {
-		if a.explicit && !p.Repo.Is(repo.Repo) {
-			return false
-		}
-		if hasOwner {
-			return strings.EqualFold(p.Head.Owner, owner)
-		}
-		return slices.ContainsFunc(heads, p.Head.Is)
-	})
-
-	switch {
-	case len(proposals) == 0 && nodeid.Is(a.branch):
-		return nil, noNodeIDs(a.branch).Hint("name the pull request by its number, URL or branch")
-	case len(proposals) == 0:
-		return nil, exit.Refused.Errorf("no open pull request in %s has the branch %s as its head", a.repo, branch).
-			Hint("name one by its number or URL; `gh pr list` shows them").
-			Hint("if there is none yet, push the branch with `git push -u origin HEAD` and open one with `gh pr create`")
-	case len(proposals) > 1:
-		err := exit.Refused.Errorf("the branch %s is the head of %s", branch, text.Count(len(proposals), "open pull request"))
-		for _, p := range proposals {
-			err.List(p.URL)
-		}
-		return nil, err.Hint("name one of them by its URL")
-	}
-	pull, err := proposals[0].Capture(ctx)
-	if err != nil {
+	q := Query{Address: a, Checkout: f.Checkout, Client: client}
+	t, err := capture(ctx, q)
+	if err := cmp.Or(f.checkNumberInFork(ctx, q, t, err), err); err != nil {
 		return nil, err
 	}
-	if pull.Repo.Is(repo.Repo) {
-		return foundPull(pull, a.repo), nil
+	t.Checkout, t.Client = f.Checkout, client
+	if t.Issue == nil {
+		return t, nil
 	}
-	return foundPull(pull, pull.Repo.Repo), nil
+
+	t.Ref.Number = t.Number
+	if _, differs := f.ghDefault(); a.Explicit || t.elsewhere || differs && t.Issue.Repo.IsFork {
+		t.Ref.Repo = t.Issue.Repo.NameOn(f.defaultHost())
+	}
+	namesakes := slices.DeleteFunc(slices.Clone(t.Issue.Namesakes), func(p github.OpenPull) bool { return p.URL == t.Issue.URL })
+	if len(namesakes) == 0 {
+		return t, nil
+	}
+	t.Ref.Hash = true
+	if !a.bare {
+		return t, nil
+	}
+	if namesakes, err = q.withHeadIn(ctx, t.Issue.Repo, namesakes, q.headsFor(ctx, fmt.Sprint(t.Number))); err != nil || len(namesakes) == 0 {
+		return t, err
+	}
+	other := namesakes[0]
+	return nil, exit.Refused.Errorf("%d is ambiguous: it is the number of %s, and the branch of %s", t.Number, t.Issue.URL, other.URL).
+		Because(&TwoMeanings{[2]Meaning{
+			{"the number", t.Ref},
+			{"the branch's pull request", Ref{Number: other.Number, Hash: true, Repo: other.Repo.NameOn(f.defaultHost())}},
+		}})
 }
 
-func noNodeIDs(id string) *exit.Error {
-	return exit.Refused.Errorf("%s is a node id, and no argument takes one: ids are global, so a wrong one lands in a stranger's repository", id)
+// ghDefault returns the repository that gh would use, if that is not origin.
+func (f *Finder) ghDefault() (repo origin.Repo, differs bool) {
+	repo, ok := f.Checkout.GHDefault()
+	return repo, ok && !f.Checkout.IsOrigin(repo)
+}
+
+// checkNumberInFork refuses a number without a repository where origin is a fork.
+// There gh reads it as the parent's, and so do people.
+func (f *Finder) checkNumberInFork(ctx context.Context, q Query, t *Target, captureErr error) error {
+	if q.Explicit || q.Number == 0 {
+		return nil
+	}
+	var repo github.Repository
+	if captureErr == nil && t.Issue != nil {
+		repo = t.Issue.Repo
+	} else if github.IsNotFound(captureErr) {
+		repo, _ = q.Client.Repository(ctx, q.Repo) // If this fails too, the first error stands.
+	}
+	switch parent, differs := f.ghDefault(); {
+	case repo.IsFork && differs:
+		return exit.Refused.Errorf("#%d is ambiguous: origin is the fork %s, but gh reads it as %s#%[1]d", q.Number, q.Repo, parent).
+			Because(&TwoMeanings{[2]Meaning{
+				{"the parent's, where a write needs a person's grant", Ref{Number: q.Number, Repo: parent.NameOn(f.defaultHost())}},
+				{"the fork's own", Ref{Number: q.Number, Repo: q.Repo.NameOn(f.defaultHost())}},
+			}})
+	case repo.IsFork && captureErr != nil:
+		return exit.Failed.Errorf("%w", captureErr).
+			Hint("origin is the fork %s; for a pull request in its parent, give its URL, or no argument on its branch", q.Repo)
+	}
+	return nil
 }

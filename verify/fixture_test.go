@@ -1,19 +1,40 @@
 package verify_test
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 
+	"mvdan.cc/sh/v3/shell"
+
+	"gh-safe/cmd"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
+	"gh-safe/internal/github"
 	"gh-safe/internal/testing/fakehub"
+	"gh-safe/internal/ui"
 	"gh-safe/origin"
 	"gh-safe/verify"
 )
+
+const (
+	confirmed   = verify.Confirmed
+	unchanged   = verify.Unchanged
+	unconfirmed = verify.Unconfirmed
+	failed      = verify.Failed
+	skipped     = verify.Skipped
+
+	fixAndResolve = "reply 7 --path a.go -b Fixed. --resolve"
+
+	aReply = "ThreadReply" // in the text of a request that replies
+)
+
+var mine = fakehub.By(fakehub.Maintainer)
 
 // tester is what *testing.T and *rapid.T share.
 type tester interface {
@@ -41,33 +62,44 @@ func must(err error) {
 }
 
 // A fixture is a machine whose origin is acme/widgets, and a GitHub that also
-// has a stranger's pull request just like ours. It needs no process, so it is
-// quick, and in a synctest bubble its waits take no time.
+// has a stranger's pull request just like ours. It runs commands in this process
+// and has no git, so it is quick. In a synctest bubble its waits take no time.
 type fixture struct {
-	t       tester
-	hub     *fakehub.Hub
-	pull    *fakehub.Pull
-	dir     string
-	notices []string
+	t    tester
+	hub  *fakehub.Hub
+	pull *fakehub.Pull
+	dir  string // the machine's home
 
-	open func() *verify.Session // if not nil, the machine has a real checkout
+	checkout  *origin.Checkout
+	transport func() http.RoundTripper // gives each run connections of its own
 }
 
-var seven = verify.Name{Arg: "7"}
-
 func newFixture(t tester) *fixture {
+	hub := fakehub.New()
+	t.Cleanup(hub.Close)
+	hub.AddRepo("stranger/jobs").AddPull(7, "feature").AddThread("a.go", 10, "Missing nil check")
+	f := &fixture{t: t, hub: hub, pull: hub.AddRepo("acme/widgets").AddPull(7, "feature"), transport: hub.Transport}
+	f.moveToNewMachine()
+	f.checkout = origin.New(git.Runner{Dir: f.dir}, git.Config{{Key: "remote.origin.url", Value: "git@github.com:acme/widgets.git"}})
+	f.setenv("PATH", "")
+	return f
+}
+
+func (f *fixture) setenv(name, value string) {
+	old := os.Getenv(name)
+	f.t.Cleanup(func() { must(os.Setenv(name, old)) })
+	must(os.Setenv(name, value))
+}
+
+// moveToNewMachine makes later runs know nothing of what earlier runs have stored.
+func (f *fixture) moveToNewMachine() {
 	dir, err := os.MkdirTemp("", "verify")
 	must(err)
-	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
-		must(os.Setenv(name, dir)) // a journal of its own
+	f.t.Cleanup(func() { must(os.RemoveAll(dir)) })
+	f.dir = dir
+	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "LocalAppData"} {
+		f.setenv(name, dir)
 	}
-	hub := fakehub.New()
-	t.Cleanup(func() {
-		hub.Close()
-		must(os.RemoveAll(dir))
-	})
-	hub.AddRepo("stranger/jobs").AddPull(7, "feature").AddThread("a.go", 10, "Missing nil check")
-	return &fixture{t: t, hub: hub, pull: hub.AddRepo("acme/widgets").AddPull(7, "feature"), dir: dir}
 }
 
 // inBubble runs test on a fake clock.
@@ -76,42 +108,81 @@ func inBubble(t *testing.T, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) { test(t, newFixture(t)) })
 }
 
-// session stands for one run of the program.
-func (f *fixture) session() *verify.Session {
-	if f.open != nil {
-		return f.open()
+// A ran is a command that has ended.
+type ran struct {
+	code           exit.Code
+	stdout, stderr string
+}
+
+// exec runs a command line, with or without "gh safe" before it.
+func (f *fixture) exec(ctx context.Context, line, stdin string) ran {
+	args, err := shell.Fields(strings.TrimPrefix(line, "gh safe "), nil)
+	must(err)
+	var stdout, stderr strings.Builder
+	streams := &ui.IO{In: strings.NewReader(stdin), Out: &stdout, Err: &stderr}
+	finder := &verify.Finder{Checkout: f.checkout, Options: github.Options{Notify: streams.Notice, Transport: f.transport()}}
+	code := cmd.Run(ctx, streams, finder, args)
+	return ran{code, stdout.String(), stderr.String()}
+}
+
+// outcomes returns those of the printed receipts.
+func (r ran) outcomes() []verify.Outcome {
+	var outcomes []verify.Outcome
+	for line := range strings.Lines(r.stdout) {
+		word, _, _ := strings.Cut(line, " ")
+		if outcome := verify.Outcome(word); slices.Contains([]verify.Outcome{confirmed, unchanged, unconfirmed, failed, skipped}, outcome) {
+			outcomes = append(outcomes, outcome)
+		}
 	}
-	config := git.Config{{Key: "remote.origin.url", Value: "git@github.com:acme/widgets.git"}}
-	return &verify.Session{Checkout: origin.New(git.Runner{Dir: f.dir}, config), Report: f, Transport: f.hub.Transport()}
+	return outcomes
 }
 
-func (f *fixture) Responded(verify.Receipt) {}
-func (f *fixture) Progress(string)          {}
-func (f *fixture) Notice(message string) {
-	f.hub.Edit(func() { f.notices = append(f.notices, message) })
+// hinted returns what follows the text in each hint that has it.
+func (r ran) hinted(text string) []string {
+	var commands []string
+	for line := range strings.SplitSeq(r.stderr, "\n") {
+		if _, command, ok := strings.Cut(line, text); ok && strings.HasPrefix(line, "hint: ") {
+			commands = append(commands, command)
+		}
+	}
+	return commands
 }
 
-func fixAndResolve(path string) verify.Answer {
-	return verify.Answer{Selector: verify.Selector{Path: path}, Body: &verify.Body{Text: "Fixed."}, Then: verify.Resolve}
-}
+func (r ran) finishers() []string { return r.hinted("to finish, run: ") }
 
-// answer runs one reply or resolve, and checks its exit code and outcomes.
-func (f *fixture) answer(a verify.Answer, code exit.Code, outcomes ...verify.Outcome) error {
+// run runs a command line, and checks its exit code and outcomes.
+func (f *fixture) run(line string, code exit.Code, outcomes ...verify.Outcome) ran {
 	f.t.Helper()
-	receipts, err := f.session().Answer(f.t.Context(), seven, a)
-	f.expect(receipts, err, code, outcomes...)
-	return err
+	return f.expect(f.exec(f.t.Context(), line, ""), code, outcomes...)
 }
 
-func (f *fixture) expect(receipts []verify.Receipt, err error, code exit.Code, outcomes ...verify.Outcome) {
+// batch is run for a batch file on standard input.
+func (f *fixture) batch(content string, code exit.Code, outcomes ...verify.Outcome) ran {
 	f.t.Helper()
-	var got []verify.Outcome
-	for _, r := range receipts {
-		got = append(got, r.Outcome)
+	return f.expect(f.exec(f.t.Context(), "batch 7 --file -", content), code, outcomes...)
+}
+
+func (f *fixture) expect(r ran, code exit.Code, outcomes ...verify.Outcome) ran {
+	f.t.Helper()
+	if r.code != code || !slices.Equal(r.outcomes(), outcomes) {
+		f.t.Fatalf("exit %d with %v, want exit %d with %v\n%.3000s%.3000s", r.code, r.outcomes(), code, outcomes, r.stdout, r.stderr)
 	}
-	if exit.CodeOf(err) != code || !slices.Equal(got, outcomes) {
-		f.t.Fatalf("exit %d (%v) with %v, want exit %d with %v", exit.CodeOf(err), err, got, code, outcomes)
+	return r
+}
+
+// says checks that the command's standard error holds each text.
+func (f *fixture) says(r ran, texts ...string) {
+	f.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(r.stderr, text) {
+			f.t.Fatalf("standard error lacks %q:\n%s", text, cmp.Or(r.stderr, "(empty)"))
+		}
 	}
+}
+
+// handle returns the handle of the first thread that the flags select.
+func (f *fixture) handle(selector string) string {
+	return strings.TrimSpace(f.run("threads 7 --state all --json handle --jq '.[0].handle' "+selector, exit.OK).stdout)
 }
 
 // wrote checks all that has been written to the hub.

@@ -1,7 +1,6 @@
 package verify
 
-// A push is a write like any other, except that git sends it. Session.Push and
-// Session.Apply both plan one.
+// A push is a write like any other, except that git sends it. Several commands plan one.
 
 import (
 	"context"
@@ -15,27 +14,72 @@ import (
 	"gh-safe/internal/text"
 )
 
-// newPush returns the write that makes the update.
-func (f *Target) newPush(remote git.Remote, u git.Update) *write {
-	w := f.newWrite(Push, u.Branch, github.Mutation{})
-	w.send = func(ctx context.Context) github.Result {
-		report, err := remote.Push(ctx, u)
-		result := github.Result{Published: err == nil, Err: explainPush(report, err)}
-		// After a dropped connection curl sends the push again, and what GitHub
-		// rejects may be the second copy.
-		if strings.HasPrefix(report.Status, "[remote rejected]") {
-			if tips, failed := remote.Tips(ctx, u.Branch); failed != nil || tips[u.Branch] == u.To {
-				result.Err = outage(err)
-			}
+// PushAction is the action of a write that moves a branch.
+const PushAction Action = "push"
+
+var pushKind = &Kind{Action: PushAction}
+
+// A branchPush is the write that makes an update.
+type branchPush struct {
+	*Write
+	target *Target
+	remote git.Remote
+	update git.Update
+}
+
+func addPush(p *Plan, remote git.Remote, u git.Update) branchPush {
+	push := branchPush{target: p.Target, remote: remote, update: u}
+	push.Write = p.AddFunc(pushKind, u.Branch, push.send)
+	return push
+}
+
+func unchangedPush(p *Plan, u git.Update, reason string) branchPush {
+	return branchPush{Write: p.AddUnchanged(pushKind, u.Branch, commitURL(p.Target, u.To), reason), target: p.Target, update: u}
+}
+
+func (b branchPush) send(ctx context.Context) Response {
+	report, err := b.remote.Push(ctx, b.update)
+	response := Response{Published: err == nil, Err: explainPush(report, err)}
+	// After a dropped connection curl sends the push again, and what GitHub
+	// rejects may be the second copy.
+	if strings.HasPrefix(report.Status, "[remote rejected]") {
+		if tips, failed := b.remote.Tips(ctx, b.update.Branch); failed != nil || b.isIn(ctx, tips[b.update.Branch]) {
+			response.Err = outage(err)
 		}
-		if report.Status != "" {
-			result.Response, _ = json.Marshal(struct { // plain strings
-				Push git.PushReport `json:"push"`
-			}{report})
-		}
-		return result
 	}
-	return w
+	if report.Status != "" {
+		response.Body, _ = json.Marshal(struct { // Plain strings always encode.
+			Push git.PushReport `json:"push"`
+		}{report})
+	}
+	return response
+}
+
+// isIn reports whether a branch at tip shows the push. Somebody may have committed on top.
+func (b branchPush) isIn(ctx context.Context, tip string) bool {
+	if tip == "" || tip == b.update.From || tip == b.update.To {
+		return tip == b.update.To
+	}
+	// After a rewind, the old history holds the pushed commit too.
+	g := b.remote.Git
+	return b.remote.FetchIfMissing(ctx, tip) == nil && g.IsAncestor(ctx, b.update.To, tip) &&
+		(!g.IsAncestor(ctx, b.update.To, b.update.From) || !g.IsAncestor(ctx, b.update.From, tip))
+}
+
+// recognize confirms the push if a fresh query's tip of the branch shows it.
+func (b branchPush) recognize(ctx context.Context, tip string) {
+	if b.isIn(ctx, tip) {
+		b.Confirm(commitURL(b.target, b.update.To))
+	}
+}
+
+// readBack is the ReadBack of a plan that has only this write.
+func (b branchPush) readBack(ctx context.Context, _ []*Write) error {
+	fresh, err := b.target.Client.Branch(ctx, b.target.Repo, b.update.Branch)
+	if err == nil {
+		b.recognize(ctx, fresh.Tip)
+	}
+	return err
 }
 
 // explainPush tells a push that is known to have failed from one that may have
@@ -51,6 +95,9 @@ func explainPush(report git.PushReport, err error) error {
 			Hint("nothing was pushed; look at the branch, then run the command again")
 	case strings.HasPrefix(report.Status, "[remote rejected]"):
 		failure := gitFailure(exit.Failed, "GitHub rejected the push "+strings.TrimPrefix(report.Status, "[remote rejected] "), err)
+		if git.IsWorkflowTimeout(report.Status) {
+			return failure.Hint("GitHub ran out of time checking the push, more than once; run the command again")
+		}
 		if strings.Contains(report.Status, "workflow") {
 			return failure.Hint("this token cannot change .github/workflows; a person can, after: gh auth refresh --scopes workflow")
 		}
@@ -64,15 +111,4 @@ func explainPush(report git.PushReport, err error) error {
 // outage marks a push's fate as unknown, and puts git's many lines on one.
 func outage(err error) error { return github.NewOutage(errors.New(text.Line(err.Error()))) }
 
-func (f *Target) commitURL(commit string) string { return f.webURL() + "/commit/" + commit }
-
-// lookForPush returns a job's look for its one push.
-func (f *Target) lookForPush(u git.Update) func(context.Context, []*write) error {
-	return func(ctx context.Context, writes []*write) error {
-		fresh, err := f.Client.Branch(ctx, f.Repo, u.Branch)
-		if err == nil && fresh.Tip == u.To {
-			writes[0].confirm(f.commitURL(u.To))
-		}
-		return err
-	}
-}
+func commitURL(t *Target, commit string) string { return webURL(t) + "/commit/" + commit }

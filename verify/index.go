@@ -14,7 +14,7 @@ import (
 
 // An index holds a pull request's threads, ready for many selectors.
 type index struct {
-	found   *Target
+	target  *Target
 	threads []indexed
 	root    func() string // the checkout's top directory
 }
@@ -24,13 +24,13 @@ type indexed struct {
 	handle, text string
 }
 
-func (s *Session) index(ctx context.Context, f *Target) *index {
-	x := &index{found: f}
-	for _, t := range f.Pull.Threads {
+func newIndex(ctx context.Context, target *Target) *index {
+	x := &index{target: target}
+	for _, t := range target.Pull.Threads {
 		x.threads = append(x.threads, indexed{t, t.Handle(), fold(t.First().Body)})
 	}
 	x.root = sync.OnceValue(func() string {
-		root, _ := s.Checkout.Git.Output(ctx, "rev-parse", "--show-toplevel")
+		root, _ := target.Checkout.Git.Output(ctx, "rev-parse", "--show-toplevel")
 		return root
 	})
 	return x
@@ -49,6 +49,7 @@ func (x *index) matching(sel Selector) []*github.Thread {
 		if (sel.Thread == "" || t.handle == handle) &&
 			(sel.Path == "" || t.Path == wantedPath || t.Path == sel.Path) &&
 			(sel.Line == 0 || t.ShownLine() == sel.Line || t.IsOutdated && t.OriginalLine == sel.Line) &&
+			(!sel.WholeFile || t.ShownLine() == 0) &&
 			(sel.Outdated == nil || t.IsOutdated == *sel.Outdated) &&
 			(sel.Author == "" || github.ParseActor(t.First().Author.String()).Is(author)) &&
 			strings.Contains(t.text, words) {
@@ -86,8 +87,8 @@ func within(root, file string) string {
 // handleAt returns the handle of the thread that holds the comment at url. The
 // conversation links to a comment as #discussion_r1, and the diff as #r1.
 func (x *index) handleAt(url string) string {
-	repo, number, ok := parsePullURL(url)
-	if !ok || number != x.found.Number || !repo.Is(x.found.Repo.Repo) && !repo.Is(x.found.named) {
+	repo, number, ok := ParseURL(url)
+	if !ok || number != x.target.Number || !repo.Is(x.target.Repo.Repo) && !repo.Is(x.target.named) {
 		return ""
 	}
 	_, fragment, _ := strings.Cut(url, "#")

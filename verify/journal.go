@@ -3,175 +3,178 @@ package verify
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"gh-safe/internal/cache"
 	"gh-safe/internal/exit"
 )
 
-// A journal is this machine's lock on one pull request, with an entry of what
-// was lately sent to it. The lock keeps two copies from racing. The entry covers
-// what a lock cannot: a run that ended before GitHub showed its write.
-// It holds digests, never text, and nothing in it matters for long.
+// memory is how long the journal keeps an entry after its write should have shown.
+const memory = 10 * time.Minute
+
+// A journal is this machine's lock on one target, with a record of what was lately
+// sent to it. The lock keeps two copies from racing. The record covers what a lock
+// cannot: a run that ended before GitHub showed its write. It holds digests, never text.
 type journal struct {
 	Updated time.Time
-	Sent    map[string]entry // by [slot]
+	Entries map[string]entry // by [Write.key]
 
 	name string
-	path string
+	path string // empty for a job without a lock, whose journal is not saved
 	lock *flock.Flock
 }
 
+// An entry is what the journal knows about the last sending of a write.
 type entry struct {
-	Digest string
-	URL    string    // if GitHub gave one
-	Until  time.Time // while it may yet show up
-
-	// Repeats is the URL of the same text that was there before, while a post
-	// with --again is not confirmed.
-	Repeats string
+	Value  string // of the write; see [Write.value]
+	State  sendState
+	Until  time.Time // it may take until then to show
+	Again  bool
+	Copies []string // digests of the copies that were there before it
 }
 
-func journalName(f *Target) string {
-	return digest(fmt.Sprintf("%s#%d", strings.ToLower(f.Repo.String()), f.Number))
-}
+type sendState string
 
-func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }
+const (
+	unanswered sendState = "unanswered" // it may or may not have landed
+	accepted   sendState = "accepted"   // GitHub took it, and no query has shown it
+	confirmed  sendState = "confirmed"
+)
 
-// openJournal takes the lock, waiting for any other copy that holds it.
-func openJournal(ctx context.Context, f *Target, report Reporter) (*journal, error) {
-	j := &journal{name: journalName(f)}
-	// An agent's sandbox may let it write only to the temporary directory.
-	dirs := []string{filepath.Join(os.TempDir(), fmt.Sprint("gh-safe-", os.Getuid()))}
-	if cache, err := os.UserCacheDir(); err == nil {
-		dirs = append([]string{filepath.Join(cache, "gh-safe")}, dirs...)
-	}
-	var locked bool
-	var err error
-	for _, dir := range dirs {
-		j.path = filepath.Join(dir, j.name+".json")
-		j.lock = flock.New(filepath.Join(dir, j.name+".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-		if err = makePrivate(dir); err == nil {
-			if locked, err = j.lock.TryLock(); err == nil {
-				break
-			}
+func (e entry) mayStillShow() bool { return time.Now().Before(e.Until) }
+
+// newCopy returns a copy of w that has appeared since the entry's sending, or nil.
+func (e entry) newCopy(w *Write) *Copy {
+	for _, c := range slices.Backward(w.Copies) {
+		if !slices.Contains(e.Copies, cache.Digest(c.ID)) {
+			return &c
 		}
 	}
-	if err != nil {
+	return nil
+}
+
+// key names what the write changes. Writes that set the same state share a key.
+func (w *Write) key() string {
+	place := cmp.Or(w.Thread, w.Subject) // A thread's subject holds its line, which a push can move.
+	return cache.Digest(cmp.Or(w.kind.Sets, w.value()) + " " + place)
+}
+
+// value names what the write makes of that place.
+func (w *Write) value() string { return cache.Digest(string(w.Action) + " " + w.Body) }
+
+func newJournal() *journal { return &journal{Entries: map[string]entry{}} }
+
+func journalName(t *Target) string {
+	return cache.Digest(fmt.Sprintf("%s#%d", strings.ToLower(t.Repo.String()), t.Number))
+}
+
+// openJournal takes the lock, waiting for any other copy that holds it.
+func openJournal(ctx context.Context, t *Target, report Reporter) (*journal, error) {
+	j := newJournal()
+	j.name = journalName(t)
+	var locked bool
+	if err := cache.Use(func(dir string) (err error) {
+		j.path = filepath.Join(dir, j.name+".json")
+		j.lock = flock.New(filepath.Join(dir, j.name+".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+		locked, err = j.lock.TryLock()
+		return err
+	}); err != nil {
 		return nil, cannotJournal(err)
 	}
 	if !locked {
-		report.Notice(fmt.Sprintf("waiting for another gh safe that is writing to %s", f))
+		report.Notice(fmt.Sprintf("waiting for another gh safe that is writing to %s", t))
 		if _, err := j.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}
-	if data, err := os.ReadFile(j.path); err == nil {
-		_ = json.Unmarshal(data, j) // without the entry, the capture still decides
-	}
-	if j.Sent == nil {
-		j.Sent = map[string]entry{}
+	var saved journal
+	if data, err := os.ReadFile(j.path); err == nil && json.Unmarshal(data, &saved) == nil {
+		j.Updated = saved.Updated
+		maps.Copy(j.Entries, saved.Entries)
 	}
 	return j, nil
-}
-
-// makePrivate makes sure that nobody else has prepared dir, which may be in a
-// directory that all users share.
-func makePrivate(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return os.Chmod(dir, 0o700) // only its owner can
 }
 
 func cannotJournal(err error) error {
 	return exit.Failed.Errorf("cannot keep two runs apart: %w", err).Hint("set TMPDIR to a directory that you can write to")
 }
 
-func (j *journal) covers(f *Target) bool { return j != nil && j.name == journalName(f) }
+func (j *journal) isFor(t *Target) bool { return j != nil && j.name == journalName(t) }
 
 func (j *journal) close() {
-	if j != nil {
-		_ = j.lock.Close() // the lock ends with the process in any case
+	if j != nil && j.lock != nil {
+		_ = j.lock.Close() // The lock ends with the process in any case.
 	}
 }
 
-// slot names what a write changes. A later write to it replaces the note.
-func slot(w *write) string {
-	// A thread's subject holds its line, which a push can move.
-	return fmt.Sprint(w.post != nil, " ", cmp.Or(w.Thread, w.Subject))
+func (j *journal) entryFor(w *Write) (entry, bool) {
+	e, ok := j.Entries[w.key()]
+	return e, ok && time.Since(e.Until) <= memory
 }
 
-func digestOf(w *write) string { return digest(fmt.Sprintln(w.Action, w.Body)) }
-
-func newEntry(w *write, lasts time.Duration) entry {
-	n := entry{Digest: digestOf(w), URL: w.URL, Until: time.Now().Add(lasts)}
-	if w.post != nil && w.post.again && !w.Done() {
-		n.Repeats = cmp.Or(w.post.latestCopy(), "none")
+func (j *journal) set(w *Write, state sendState, showsWithin time.Duration) {
+	e := entry{Value: w.value(), State: state, Until: time.Now().Add(showsWithin), Again: w.Again}
+	if w.contested {
+		// Either write may show next, so no read of this state is trusted until the
+		// first one's entry would have expired.
+		e.Value, e.Until = "", j.Entries[w.key()].Until
 	}
-	return n
-}
-
-// entryOf returns the entry of an earlier run that sent w. With --again, only an
-// unfinished run of the same kind counts.
-func (j *journal) entryOf(w *write) (entry, bool) {
-	sent := j.Sent[slot(w)]
-	return sent, sent.Digest == digestOf(w) && (w.post == nil || !w.post.again || sent.Repeats != "")
-}
-
-// expects returns until when an earlier run's sending of w may still show up.
-func (j *journal) expects(w *write) (time.Time, bool) {
-	sent, ok := j.entryOf(w)
-	return sent.Until, ok && time.Now().Before(sent.Until) && (w.post == nil || !w.post.hadComment(sent.URL))
-}
-
-// landed returns the comment that an unfinished run with --again turns out to
-// have posted.
-func (j *journal) landed(w *write) (url string, ok bool) {
-	if sent, ok := j.entryOf(w); ok && sent.Repeats != "" && w.post.again {
-		url = w.post.latestCopy()
-		return url, url != "" && url != sent.Repeats
+	for _, c := range w.Copies {
+		e.Copies = append(e.Copies, cache.Digest(c.ID))
 	}
-	return "", false
+	j.Entries[w.key()] = e
 }
 
-// intend notes writes that are about to be sent.
-func (j *journal) intend(writes []*write) error {
+// intend records writes that are about to be sent.
+func (j *journal) intend(writes []*Write) error {
 	for _, w := range writes {
-		j.Sent[slot(w)] = newEntry(w, lagWindow)
+		j.set(w, unanswered, lagWindow)
 	}
 	return j.save()
 }
 
-// record notes what has become of writes. Only text is worth a longer memory:
-// to repeat any other write does no harm.
-func (j *journal) record(writes []*write) error {
+// record saves what has become of the writes that this run sent or found.
+func (j *journal) record(writes []*Write) error {
+	writes = filter(writes, func(w *Write) bool { return w.response != nil || w.inherited && w.Done() })
+	if len(writes) == 0 {
+		return nil
+	}
 	for _, w := range writes {
 		switch {
-		case w.Outcome == Failed, w.isHidden(), w.Done() && w.post == nil:
-			delete(j.Sent, slot(w))
-		case w.Outcome == Confirmed, w.Done() && w.inherited: // the next read may meet a replica that is further behind
-			j.Sent[slot(w)] = newEntry(w, lagWindow)
-		case w.published && w.post != nil:
-			j.Sent[slot(w)] = newEntry(w, recently)
-		case w.Outcome == Unconfirmed && w.post != nil && !w.inherited: // the next run looks once more
-			j.Sent[slot(w)] = newEntry(w, lagWindow)
+		case w.Outcome == Failed && !w.contested && !w.resent, w.isStuck():
+			delete(j.Entries, w.key())
+		case w.Done() && !w.kind.Posts && w.kind.Sets == "": // To send it again would do no harm.
+			delete(j.Entries, w.key())
+		case w.contested:
+			j.set(w, unanswered, 0)
+		case w.Done(): // The next read may meet a replica that is further behind.
+			j.set(w, confirmed, lagWindow)
+		case w.isPublished() && w.kind.Posts: // It is there, so it is not sent again for a long time.
+			j.set(w, accepted, memory)
+		case w.Accepted():
+			j.set(w, accepted, lagWindow)
+		default:
+			j.set(w, unanswered, lagWindow)
 		}
 	}
 	return j.save()
 }
 
 func (j *journal) save() error {
+	if j.path == "" {
+		return nil
+	}
 	j.Updated = time.Now()
-	maps.DeleteFunc(j.Sent, func(_ string, sent entry) bool { return j.Updated.Sub(sent.Until) > recently })
+	maps.DeleteFunc(j.Entries, func(_ string, e entry) bool { return j.Updated.Sub(e.Until) > memory })
 	data, err := json.Marshal(j)
 	if err == nil {
 		err = os.WriteFile(j.path, data, 0o600)

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"strconv"
 	"strings"
@@ -19,65 +20,90 @@ type Name struct {
 	Repo string // the value of -R
 }
 
-// An address is a [Name] that has been read, but not yet looked up.
-type address struct {
-	repo     origin.Repo
-	explicit bool // the repository was named, and is not just origin
+// A Ref names a captured target for a later command, whatever is checked out then.
+type Ref struct {
+	Number int    // zero if the target is a whole repository
+	Hash   bool   // the number needs a # before it, because a branch has that name
+	Repo   string // as -R takes it; empty where the number alone is enough
+}
 
-	number int
+// Name returns r as the command line would give it.
+func (r Ref) Name() Name { return Name{Arg: "#" + strconv.Itoa(r.Number), Repo: r.Repo} }
+
+// An Address is a [Name] that has been read, but not yet looked up. With neither
+// a number nor a branch, it means the current branch.
+type Address struct {
+	Repo     origin.Repo
+	Explicit bool // the repository was named, and is not just origin
+	Number   int
+
+	bare   bool   // the number was typed as digits alone, which a branch's name can be too
 	branch string // OWNER:BRANCH also names the head's owner
 }
 
-func (s *Session) address(t Name) (address, error) {
-	var a address
+// Address reads a name. It needs no network.
+func (f *Finder) Address(ctx context.Context, name Name) (Address, error) {
+	var a Address
 	var err error
-	if name := cmp.Or(t.Repo, os.Getenv("GH_REPO")); name != "" {
-		if a.repo, err = origin.Parse(name, s.defaultHost()); err != nil {
+	if repo := cmp.Or(name.Repo, os.Getenv("GH_REPO")); repo != "" {
+		if a.Repo, err = origin.Parse(repo, f.defaultHost()); err != nil {
 			return a, err
 		}
-		a.explicit = true
+		a.Explicit = true
 	}
 
-	digits := strings.TrimPrefix(t.Arg, "#")
+	digits, hash := strings.CutPrefix(name.Arg, "#")
 	switch {
-	case strings.Contains(t.Arg, "://"):
-		repo, number, ok := parsePullURL(t.Arg)
+	case strings.Contains(name.Arg, "://"):
+		repo, number, ok := ParseURL(name.Arg)
 		if !ok {
-			return a, exit.Failed.Errorf("%s is not the URL of a pull request or an issue", git.Redact(t.Arg)).
+			return a, exit.Failed.Errorf("%s is not the URL of a pull request or an issue", git.Redact(name.Arg)).
 				Hint("give its number, or a URL such as https://github.com/OWNER/REPO/pull/7")
 		}
-		if t.Repo != "" && !a.repo.Is(repo) {
-			return a, exit.Refused.Errorf("-R names %s, but the URL is in %s", a.repo, repo).Hint("give only one of them")
+		if name.Repo != "" && !a.Repo.Is(repo) {
+			return a, exit.Refused.Errorf("-R names %s, but the URL is in %s", a.Repo, repo).Hint("give only one of them")
 		}
-		a = address{repo: repo, explicit: true, number: number}
-	case t.Arg != "" && strings.Trim(digits, "0123456789") == "":
+		a = Address{Repo: repo, Explicit: true, Number: number}
+	case name.Arg != "" && strings.Trim(digits, "0123456789") == "":
 		var ok bool
-		if a.number, ok = parseNumber(digits); !ok {
-			return a, exit.Failed.Errorf("%s is not the number of a pull request", t.Arg).Hint("list them with: gh pr list")
+		if a.Number, ok = parseNumber(digits); !ok {
+			return a, exit.Failed.Errorf("%s is not the number of a pull request", name.Arg).Hint("list them with: gh pr list")
 		}
+		a.bare = !hash
 	default:
-		a.branch = t.Arg
+		a.branch = name.Arg
 	}
 
-	if !a.explicit {
-		var ok bool
-		if a.repo, ok = s.Checkout.Origin(); !ok {
-			return a, exit.Refused.Errorf("there is no origin on GitHub here, and no repository was named").
-				Hint("run this in the project's checkout; a write to -R OWNER/REPO needs a person's grant in %s", origin.GrantVariable)
-		}
+	if ours, ok := f.Checkout.Origin(); ok && !a.Explicit {
+		a.Repo = ours
+	} else if !a.Explicit {
+		return a, cmp.Or(f.checkOwnership(ctx), error(exit.Refused.Errorf("there is no origin on GitHub here, and no repository was named").
+			Hint("run this in the project's checkout; a write to -R OWNER/REPO needs a person's grant")))
 	}
 	return a, nil
 }
 
-// defaultHost is where a repository named without a host is.
-func (s *Session) defaultHost() string {
-	return cmp.Or(auth.NormalizeHostname(os.Getenv("GH_HOST")), s.Checkout.Host())
+// checkOwnership explains a missing origin that git is hiding. Git ignores the
+// settings of a checkout that belongs to another user, and does not say so.
+func (f *Finder) checkOwnership(ctx context.Context) error {
+	if _, ok := f.Checkout.Origin(); ok {
+		return nil
+	}
+	_, err := f.Checkout.Git.Output(ctx, "rev-parse", "--git-dir")
+	if !git.Says(err, "safe.directory") {
+		return nil
+	}
+	return exit.Refused.Errorf("git will not read this checkout, because another user owns it").
+		Hint("run the command as that user; or a person who trusts the checkout adds it to git's safe.directory, as `git status` explains")
 }
 
-// repoFlag returns the -R that names repo from here.
-func (s *Session) repoFlag(repo origin.Repo) string { return "-R " + repo.NameOn(s.defaultHost()) }
+// defaultHost is where a repository named without a host is.
+func (f *Finder) defaultHost() string {
+	return cmp.Or(auth.NormalizeHostname(os.Getenv("GH_HOST")), f.Checkout.Host())
+}
 
-func parsePullURL(url string) (repo origin.Repo, number int, ok bool) {
+// ParseURL reads the URL of a pull request or an issue, or of anything in one.
+func ParseURL(url string) (repo origin.Repo, number int, ok bool) {
 	repo, rest, ok := origin.ParseURL(url)
 	if !ok || len(rest) < 2 || rest[0] != "pull" && rest[0] != "issues" {
 		return repo, 0, false
@@ -90,4 +116,9 @@ func parsePullURL(url string) (repo origin.Repo, number int, ok bool) {
 func parseNumber(digits string) (int, bool) {
 	n, err := strconv.ParseInt(digits, 10, 32)
 	return int(n), err == nil && n > 0
+}
+
+// NodeIDError refuses an argument that is a node id.
+func NodeIDError(id string) *exit.Error {
+	return exit.Refused.Errorf("%s is a node id, and no argument takes one: ids are global, so a wrong one lands in a stranger's repository", id)
 }

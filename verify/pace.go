@@ -9,7 +9,7 @@ import (
 )
 
 // GitHub asks for a second between writes, and allows 80 pieces of content a
-// minute and 500 an hour. Large aliased requests fail partway.
+// minute and 500 an hour.
 const (
 	unpacedRequests = 2
 	requestGap      = time.Second + 5*time.Millisecond // so that jitter leaves a second
@@ -17,26 +17,25 @@ const (
 	postsPerHour    = 500
 )
 
-// perRequest is how many such writes one request may hold.
-func (a Action) perRequest() int {
-	switch a {
-	case Reply:
-		return 5
-	case Resolve, Unresolve:
-		return 10
+func isPost(w *Write) bool { return w.kind.Posts }
+
+// perRequest is how many writes like w one request may hold.
+func (w *Write) perRequest() int {
+	if w.send != nil {
+		return 1
 	}
-	return 1
+	return max(w.kind.PerRequest, 1)
 }
 
 // requestsFor counts the requests that the writes take if nothing goes wrong.
-func requestsFor(writes []*write) int {
-	counts := map[Action]int{}
+func requestsFor(writes []*Write) int {
+	counts := map[*Kind]int{}
 	requests := 0
 	for _, w := range writes {
-		if counts[w.Action]%w.Action.perRequest() == 0 {
+		if counts[w.kind]%w.perRequest() == 0 {
 			requests++
 		}
-		counts[w.Action]++
+		counts[w.kind]++
 	}
 	return requests
 }
@@ -49,21 +48,26 @@ type pacer struct {
 	posts    []time.Time
 }
 
+// earliest returns when the next request may start.
+func (p *pacer) earliest(now time.Time) time.Time {
+	if p.slow || p.requests >= unpacedRequests {
+		return later(now, p.last.Add(requestGap))
+	}
+	return now
+}
+
 // next returns the next request's writes and its earliest start. Text goes
 // first, since the limit on it sets the pace; the rest fills the waits.
-func (p *pacer) next(ready []*write, now time.Time) ([]*write, time.Time) {
-	start := now
-	if p.slow || p.requests >= unpacedRequests {
-		start = later(start, p.last.Add(requestGap))
-	}
-	posts := firstGroup(filter(ready, func(w *write) bool { return w.post != nil }))
-	others := firstGroup(filter(ready, func(w *write) bool { return w.post == nil }))
+func (p *pacer) next(ready []*Write, now time.Time) ([]*Write, time.Time) {
+	start := p.earliest(now)
+	posts := firstGroup(filter(ready, isPost))
+	others := firstGroup(filter(ready, func(w *Write) bool { return !isPost(w) }))
 	if len(posts) == 0 {
 		return others, start
 	}
 	if excess := len(p.posts) + len(posts) - postsPerMinute; excess > 0 {
 		room := p.posts[excess-1].Add(time.Minute + requestGap)
-		if len(others) > 0 && len(others) == others[0].Action.perRequest() && room.After(start) {
+		if len(others) > 0 && len(others) == others[0].perRequest() && room.After(start) {
 			return others, start
 		}
 		start = later(start, room)
@@ -71,22 +75,19 @@ func (p *pacer) next(ready []*write, now time.Time) ([]*write, time.Time) {
 	return posts, start
 }
 
-func (p *pacer) started(group []*write, now time.Time) {
+func (p *pacer) started(group []*Write, now time.Time) {
 	p.requests++
 	p.last = now
-	if group[0].post != nil {
-		p.posts = append(p.posts, slices.Repeat([]time.Time{now}, len(group))...)
-	}
+	p.posts = append(p.posts, slices.Repeat([]time.Time{now}, len(filter(group, isPost)))...)
 }
 
 // firstGroup returns as many writes of the first one's kind as fit a request.
-func firstGroup(writes []*write) []*write {
+func firstGroup(writes []*Write) []*Write {
 	if len(writes) == 0 {
 		return nil
 	}
-	action := writes[0].Action
-	same := filter(writes, func(w *write) bool { return w.Action == action })
-	return same[:min(len(same), action.perRequest())]
+	same := filter(writes, func(w *Write) bool { return w.kind == writes[0].kind })
+	return same[:min(len(same), writes[0].perRequest())]
 }
 
 func later(a, b time.Time) time.Time {
@@ -96,24 +97,28 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
-// announce says how long a paced job takes, by playing it through.
-func (s *Session) announce(j *job) {
-	planned := j.with(Planned)
+// estimate says how long the writes take, by playing them through. It returns ""
+// for a job that needs no pauses.
+func estimate(planned []*Write) string {
 	if requestsFor(planned) <= unpacedRequests {
-		return
+		return ""
 	}
 	p := pacer{slow: true}
 	began := time.Now()
 	now := began
-	sent := map[*write]bool{}
-	for len(sent) < len(planned) {
-		var group []*write
-		group, now = p.next(filter(planned, func(w *write) bool { return !sent[w] && (w.ready() || sent[w.after]) }), now)
+	sent := map[*Write]bool{}
+	for {
+		ready := filter(planned, func(w *Write) bool { return !sent[w] && (w.isReady() || sent[w.After]) })
+		if len(ready) == 0 {
+			break
+		}
+		var group []*Write
+		group, now = p.next(ready, now)
 		p.started(group, now)
 		for _, w := range group {
 			sent[w] = true
 		}
 	}
-	s.Report.Notice(fmt.Sprintf("%s in %s take about %s, to stay within GitHub's limits",
-		text.Count(len(planned), "write"), text.Count(p.requests, "request"), (now.Sub(began) + requestGap).Round(time.Second)))
+	return fmt.Sprintf("%s in %s take about %s, to stay within GitHub's limits",
+		text.Count(len(planned), "write"), text.Count(p.requests, "request"), (now.Sub(began) + requestGap).Round(time.Second))
 }

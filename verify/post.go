@@ -1,131 +1,110 @@
 package verify
 
 import (
-	"errors"
+	"context"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
-	"gh-safe/internal/secret"
-	"gh-safe/internal/text"
 )
 
-// recently is how long the same text counts as a repeat, whatever has been
-// said since.
-const recently = 10 * time.Minute
-
-var errHidden = github.ErrInDraft
-
-// A Body is the text of a reply or comment.
-type Body struct {
-	Text string
-	File string // where it was read from, if not the command line
-}
-
-// flags returns the body as it would be typed again, to end a command with.
-func (b Body) flags(again bool) string {
-	const longestInline = 2000
-	flags := "-F " + text.Quote(b.File)
-	if b.File == "" || b.File == "-" && len(b.Text) <= longestInline {
-		b.File, flags = "", "-b "+text.Quote(b.tidy())
-	}
-	if again {
-		flags += " --again"
-	}
-	return flags + pipeAgain(b.File)
-}
-
-func pipeAgain(file string) string {
-	if file == "-" {
-		return "  # with the same standard input"
-	}
-	return ""
-}
-
-// tidy drops the blank lines around the text, but keeps the first line's
-// indentation, which can make it code.
-func (b Body) tidy() string {
-	s := strings.TrimRightFunc(text.UnixLines(b.Text), unicode.IsSpace)
-	start := max(strings.IndexFunc(s, func(r rune) bool { return !unicode.IsSpace(r) }), 0)
-	return s[strings.LastIndexByte(s[:start], '\n')+1:]
-}
-
-// check refuses text that GitHub would refuse, or would take and should not.
-func (b Body) check() error {
-	body := b.tidy()
-	switch length := utf8.RuneCountInString(body); {
-	case body == "":
-		return exit.Failed.Errorf("the body is blank").Hint("give the text with -b TEXT or -F FILE")
-	case !utf8.ValidString(body) || strings.ContainsRune(body, 0):
-		return exit.Failed.Errorf("the body is not UTF-8 text").Hint("save it as UTF-8 and give it with -F FILE")
-	case length > github.MaxBody:
-		return exit.Failed.Errorf("the body has %d characters, and GitHub takes %d", length, github.MaxBody).
-			Hint("shorten it, or post it in parts")
-	}
-	return nil
-}
-
-func (f *Target) secrets() secret.Set { return secret.FromEnv().With(f.Client.Token()) }
+// issueRound is how long the same text is a repeat on an issue, whoever has
+// commented since. An issue has no head that could move.
+const issueRound = 10 * time.Minute
 
 // A post is text for one place: a thread or a conversation.
 type post struct {
-	body   string
+	text   string
 	again  bool             // post it even if it is there
-	before []github.Comment // what the capture showed there
+	before []github.Comment // what the capture showed there, oldest first
+	unread bool             // there are earlier comments than those
 }
 
-// repeats returns this account's latest comment if posting would repeat it.
-func (p *post) repeats(now time.Time) (github.Comment, bool) {
-	for i, c := range slices.Backward(p.before) {
-		if c.Mine && !c.Pending {
-			return c, github.SameText(p.body, c.Body) && (i == len(p.before)-1 || now.Sub(c.CreatedAt) < recently)
+func (p post) isCopy(c github.Comment) bool { return c.Mine && github.SameText(p.text, c.Body) }
+
+// latestCopy returns the last time that this account published the same text there.
+func (p post) latestCopy() (github.Comment, bool) {
+	for _, c := range slices.Backward(p.before) {
+		if p.isCopy(c) && !c.Pending {
+			return c, true
 		}
 	}
 	return github.Comment{}, false
 }
 
-func (p *post) isCopy(c github.Comment) bool { return c.Mine && github.SameText(p.body, c.Body) }
+// needsRound reports whether the start of the round decides about the post.
+func (p post) needsRound() bool {
+	_, found := p.latestCopy()
+	return found && !p.again
+}
 
-// latestCopy returns the URL of the last time that this account said the same.
-func (p *post) latestCopy() string {
-	for _, c := range slices.Backward(p.before) {
+// prepare makes w the post, and marks it unchanged if the text has been posted
+// since the round began. The zero time counts a copy of any age.
+func (p post) prepare(w *Write, round time.Time) {
+	w.Body, w.Again = p.text, p.again
+	for _, c := range p.before {
 		if p.isCopy(c) {
-			return c.URL
+			w.Copies = append(w.Copies, Copy{ID: c.URL, URL: c.URL})
 		}
 	}
-	return ""
-}
-
-func (p *post) hadComment(url string) bool {
-	return slices.ContainsFunc(p.before, func(c github.Comment) bool { return c.URL == url })
-}
-
-// posting makes w post the text, or leaves it if the text is there.
-func (w *write) posting(p *post, now time.Time) {
-	w.post, w.Body = p, p.body
-	if c, ok := p.repeats(now); ok && !p.again {
-		w.markUnchanged(c.URL, "this text is already there")
+	if c, found := p.latestCopy(); found && !p.again && !c.CreatedAt.Before(round) {
+		w.MarkUnchanged(c.URL, "this text is already there; --again posts it once more")
 	}
 }
 
-func (w *write) isHidden() bool { return errors.Is(w.err, errHidden) }
-
-// lookAmong confirms w if its text is among comments and was not before.
-func (w *write) lookAmong(comments []github.Comment) {
-	for _, c := range slices.Backward(comments) {
-		isOurs := c.URL == w.URL || w.URL == "" && w.post.isCopy(c)
-		if !isOurs || w.post.hadComment(c.URL) {
+// recognize looks for w among the comments that a fresh query shows in its place.
+func (p post) recognize(w *Write, comments []github.Comment) {
+	added := slices.DeleteFunc(slices.Clone(comments), func(c github.Comment) bool {
+		return c.URL != w.URL && !p.isCopy(c) || p.wasThere(c)
+	})
+	for _, c := range added {
+		if github.CommentSerial(c.URL) < github.CommentSerial(w.URL) && !c.Pending && w.Withdraw(c.URL) {
+			return
+		}
+	}
+	for _, c := range slices.Backward(added) {
+		switch {
+		case w.URL != "" && c.URL != w.URL:
 			continue
-		}
-		if c.Pending {
-			w.end(Unconfirmed, errHidden)
-		} else {
-			w.confirm(c.URL)
+		case c.Pending:
+			w.MarkStuck(github.ErrInDraft)
+		default:
+			w.Confirm(c.URL)
 		}
 		return
 	}
+}
+
+// wasThere also holds for a comment that is older than all that the capture read.
+func (p post) wasThere(c github.Comment) bool {
+	return slices.ContainsFunc(p.before, func(old github.Comment) bool { return old.URL == c.URL }) ||
+		p.unread && len(p.before) > 0 && github.CommentSerial(c.URL) < github.CommentSerial(p.before[0].URL)
+}
+
+// roundStart returns when the present round began. A round is over once the head
+// has moved and somebody else has spoken, and then the same words mean something new.
+func roundStart(ctx context.Context, t *Target) (time.Time, error) {
+	activity, err := t.Client.Activity(ctx, t.Issue)
+	moved := t.Client.Now().Add(-issueRound)
+	if activity.IsPull {
+		moved = headMovedAt(ctx, t, activity.Head)
+	}
+	return slices.MinFunc([]time.Time{moved, activity.OthersSpokeAt}, time.Time.Compare), err
+}
+
+// headMovedAt returns a time at which the head had not yet moved to where it is.
+// GitHub does not say when a commit was pushed, but the checkout that pushed knows.
+func headMovedAt(ctx context.Context, t *Target, head github.Head) (moved time.Time) {
+	now := t.Client.Now()
+	// A commit's date is whatever its author's clock said.
+	if head.CommittedAt.Before(now.Add(time.Second)) {
+		moved = head.CommittedAt
+	}
+	if remote := t.Checkout.RemoteFor(head.Repo); remote != "" {
+		if push := t.Checkout.LastPush(ctx, remote, head.Branch); push.Commit != "" {
+			pushed := now.Add(-time.Since(push.Time)).Truncate(time.Second) // by GitHub's clock
+			moved = slices.MaxFunc([]time.Time{moved, pushed}, time.Time.Compare)
+		}
+	}
+	return moved
 }

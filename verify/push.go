@@ -2,93 +2,212 @@ package verify
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/internal/text"
+	"gh-safe/origin"
 )
 
-// Push sends HEAD to the pull request's head branch in origin, as a
-// fast-forward only.
-func (s *Session) Push(ctx context.Context, t Name) ([]Receipt, error) {
-	return s.write(ctx, t, s.findHead, func(ctx context.Context, f *Target) (*job, error) {
-		ours, _ := s.Checkout.Origin()
-		if !f.Pull.Head.Repo.Is(f.Repo.Repo) || !f.isCalled(ctx, ours) {
-			return nil, exit.Refused.Errorf("the head of %s is not in this checkout's origin", f.Pull.URL).
-				Hint("push from a clone of the repository that has the branch")
-		}
-		if err := f.checkPushable(); err != nil {
-			return nil, err
-		}
-		remote, err := s.remote(ctx, f, s.Checkout.Git)
-		if err != nil {
-			return nil, err
-		}
-		u, err := fastForward(ctx, remote, f.Pull.Head.Branch)
-		if err != nil {
-			return nil, err
-		}
-		w := f.newPush(remote, u)
-		if u.From == u.To {
-			w.markUnchanged(f.commitURL(u.To), "the branch is at this commit")
-		}
-		return &job{
-			writes: []*write{w},
-			look:   f.lookForPush(u),
-			finish: func([]*write) []string { return []string{"gh safe push " + f.Pull.URL} },
-		}, nil
-	})
+// PushOptions say how HEAD may be pushed.
+type PushOptions struct {
+	// ForceWithLease lets HEAD replace a remote tip that was once part of the local branch.
+	ForceWithLease bool
 }
 
-// findHead finds a pull request. A push writes to its head's repository, so
-// where that is origin it does not matter where the pull request lives.
-func (s *Session) findHead(ctx context.Context, client *github.Client, a address) (*Target, error) {
-	f, err := s.pullFinder(github.Parts{})(ctx, client, a)
-	ours, _ := s.Checkout.Origin()
-	if err != nil || !f.Pull.FromFork() || ours.Host != f.Repo.Host {
-		return f, err
+// Validate implements [Input].
+func (PushOptions) Validate() error { return nil }
+
+// Bodies implements [Input].
+func (PushOptions) Bodies() []Body { return nil }
+
+// Push sends HEAD to the pull request's head branch.
+func Push(ctx context.Context, s *Session, name Name, o PushOptions) (Result, error) {
+	plan := func(ctx context.Context, p *Plan) error {
+		if err := checkPushable(p.Target); err != nil {
+			return err
+		}
+		local, err := checkCurrentBranch(ctx, p.Target, name.Arg != "")
+		if err != nil {
+			return err
+		}
+		remote, err := remoteFor(ctx, p.Target, p.Checkout.Git)
+		if err != nil {
+			return err
+		}
+		u, err := readUpdate(ctx, remote, p.Pull.Head.Branch)
+		if err != nil {
+			return err
+		}
+		if u.From == "" {
+			return exit.Refused.Errorf("the branch %s has been deleted", u.Branch).Hint("if that was a mistake, a person restores it on GitHub")
+		}
+		push, err := o.planHead(ctx, p, remote, u, local)
+		p.ReadBack = push.readBack
+		return err
 	}
-	live, err := client.Repository(ctx, ours)
-	if err == nil && live.Is(f.Pull.Head.Repo) {
-		f.Repo, f.named = live, ours
-	}
-	return f, err
+	return s.Run(ctx, name, Job{Action: PushAction, Input: o, Capture: Head, Lock: NoLock, Plan: plan})
 }
 
-func (f *Target) checkOpen() error {
-	if f.Pull.IsOpen() {
+func checkOpen(t *Target) error {
+	if t.Pull.IsOpen() {
 		return nil
 	}
-	return exit.Refused.Errorf("%s is closed", f.Pull.URL).Hint("reopen it, or propose the change in a new pull request")
+	return exit.Refused.Errorf("%s is %s", t.Pull.URL, t.Pull.State.Word()).Hint("propose the change in a new pull request")
 }
 
 // checkPushable refuses a pull request whose head branch must not be written to.
-func (f *Target) checkPushable() error {
-	if branch := f.Pull.Head.Branch; branch == f.Repo.DefaultBranch || f.Repo.DefaultBranch == "" {
-		return exit.Refused.Errorf("%s is the default branch of %s, or this token cannot see which is", branch, f.Repo.Repo).
-			Hint("propose the change from a branch of its own, with a token that has contents: write")
+func checkPushable(t *Target) error {
+	if err := checkNotDefault(t.Repo, t.Pull.Head.Branch); err != nil {
+		return err
 	}
-	return f.checkOpen()
+	return checkOpen(t)
 }
 
-// fastForward returns the update that takes branch to HEAD.
-func fastForward(ctx context.Context, remote git.Remote, branch string) (git.Update, error) {
-	local := remote.Git.WithEnv("GIT_NO_REPLACE_OBJECTS=1")
-	head, err := local.Output(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+func checkNotDefault(repo github.Repository, branch string) error {
+	switch repo.DefaultBranch {
+	case "":
+		return exit.Refused.Errorf("this token cannot see which branch is the default of %s", repo.Repo).Hint("use a token that has contents: write")
+	case branch:
+		return exit.Refused.Errorf("%s is the default branch of %s", branch, repo.Repo).Hint("propose the change from a branch of its own")
+	}
+	return nil
+}
+
+// An OtherName is the cause of refusing to push a branch that only tracks the pull
+// request's branch, when the pull request was not named.
+type OtherName struct{}
+
+func (OtherName) Error() string { return "the local branch has another name" }
+
+// checkCurrentBranch returns the branch that is checked out, or the zero value. It
+// refuses one whose commits are likely meant for another pull request.
+func checkCurrentBranch(ctx context.Context, t *Target, named bool) (origin.Branch, error) {
+	name, attached := t.Checkout.Git.Branch(ctx)
+	if !attached {
+		return origin.Branch{}, nil
+	}
+	local, head := t.Checkout.Branch(ctx, name), t.Pull.Head
+	switch {
+	case !named && name != head.Branch:
+		return local, exit.Refused.Errorf("%s tracks the branch of %s, but it may be new work that only started there", name, t.Pull.URL).Because(OtherName{})
+	case !named, name == head.Branch && slices.ContainsFunc(local.PushRepos, head.Repo.Is):
+		return local, nil
+	}
+	pulls, err := t.PullsOf(ctx, local)
+	if tracked := local.Pull; tracked.Number != 0 {
+		pulls = []github.OpenPull{{Repo: tracked.Repo, Number: tracked.Number}}
+	}
+	if err != nil || len(pulls) == 0 || slices.ContainsFunc(pulls, func(p github.OpenPull) bool { return p.Number == t.Number }) {
+		return local, err
+	}
+	return local, exit.Refused.Errorf("%s is the branch of %s#%d, so its commits do not belong in %s", name, pulls[0].Repo, pulls[0].Number, t).
+		Hint("to push to the branch's own pull request, leave the number out; to work on the other, check its branch out first")
+}
+
+// readUpdate returns the update that would take the remote branch to HEAD.
+func readUpdate(ctx context.Context, remote git.Remote, branch string) (git.Update, error) {
+	head, err := remote.Git.Output(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
 	if err != nil {
-		return git.Update{}, exit.Failed.Errorf("there is no commit to push").Hint("check out the pull request's branch: git switch %s", text.Quote(branch))
+		return git.Update{}, exit.Failed.Errorf("there is no commit to push").Hint("commit the change, or check out the branch that has it")
 	}
 	tips, err := remote.Tips(ctx, branch)
-	u := git.Update{Branch: branch, From: tips[branch], To: head}
-	switch {
-	case err != nil:
-		return u, explainGit(err)
-	case u.From == "":
-		return u, exit.Refused.Errorf("the branch %s has been deleted", branch).Hint("if that was a mistake, a person restores it on GitHub")
-	case !local.IsAncestor(ctx, u.From, u.To):
-		return u, exit.Refused.Errorf("not a fast-forward: %s is at %.7s, which HEAD (%.7s) does not contain", branch, u.From, u.To).
-			Hint("check that the right branch is checked out, then bring those commits in: git pull --rebase origin %s", text.Quote(branch))
+	return git.Update{Branch: branch, From: tips[branch], To: head}, explainGit(err)
+}
+
+// A Diverged is the cause of refusing a push that is no fast-forward.
+type Diverged struct {
+	Way    WayOn
+	Remote string // a remote's name or a URL, as `git pull` takes it
+	Branch string
+}
+
+func (*Diverged) Error() string { return "the branches have diverged" }
+
+// A WayOn is what is safe to do after a [Diverged].
+type WayOn int
+
+// The ways on.
+const (
+	Replace  WayOn = iota // all remote commits were once local, so they may be replaced
+	Rebase                // put the local commits on top of the remote's
+	Merge                 // merge the remote's, because a rebase would copy commits of the base
+	CheckOut              // what is checked out is not that branch at all
+)
+
+// planHead adds the push of the user's own HEAD to the plan, or refuses it.
+func (o PushOptions) planHead(ctx context.Context, p *Plan, remote git.Remote, u git.Update, local origin.Branch) (branchPush, error) {
+	g := remote.Git
+	if u.From == u.To {
+		return unchangedPush(p, u, "the branch is at this commit"), nil
 	}
-	return u, nil
+	if u.From != "" {
+		if err := remote.FetchIfMissing(ctx, u.From); err != nil {
+			return branchPush{}, explainGit(err)
+		}
+	}
+	if err := checkNoTestMerge(ctx, g, u); err != nil {
+		return branchPush{}, err
+	}
+	if u.From == "" || g.IsAncestor(ctx, u.From, u.To) {
+		return addPush(p, remote, u), nil
+	}
+
+	known := newestOnceLocal(ctx, g, u, local.Name)
+	switch {
+	case known == u.From && o.ForceWithLease:
+		return addPush(p, remote, u), nil
+	case known == u.To:
+		return unchangedPush(p, u, "the branch has this commit, and later ones that are not here"), nil
+	}
+
+	cause := &Diverged{Way: Merge, Remote: p.Checkout.RemoteFor(p.Repo.Repo), Branch: u.Branch}
+	if cause.Remote == "" {
+		cause.Remote = cloneURL(p.Target)
+	}
+	if known == u.From {
+		cause.Way = Replace
+		return branchPush{}, exit.Refused.Errorf("not a fast-forward: %s was rebased, amended or reset since %.7s was pushed", local.Name, u.From).Because(cause)
+	}
+	merges, _ := g.Output(ctx, "rev-list", "--merges", "--max-count=1", u.To, "^"+u.From, "--")
+	if local.Name != u.Branch && local.Upstream != u.Branch && local.Pull.Number == 0 {
+		cause.Way = CheckOut
+	} else if merges == "" && g.IsAncestor(ctx, known, u.To) {
+		cause.Way = Rebase
+	}
+	return branchPush{}, exit.Refused.Errorf("not a fast-forward: %s is at %.7s, with commits that were never part of what is checked out", u.Branch, u.From).Because(cause)
+}
+
+// newestOnceLocal returns the newest commit of the remote branch that the local
+// branch has ever held. Fetching a commit does not make it part of a branch.
+func newestOnceLocal(ctx context.Context, g git.Runner, u git.Update, branch string) string {
+	args := []string{"merge-base", u.From, u.To}
+	if branch != "" {
+		for _, move := range g.Reflog(ctx, "refs/heads/"+branch) {
+			args = append(args, move.Commit)
+		}
+	}
+	known, _ := g.Output(ctx, args...) // Unrelated histories have none.
+	return known
+}
+
+// testMerge is the subject of the commit at refs/pull/NUMBER/merge.
+var testMerge = text.Pattern(`^Merge [0-9a-f]{40,64} into [0-9a-f]{40,64}$`)
+
+// checkNoTestMerge refuses the merge that GitHub makes for CI to test, which a job
+// checks out by default. It goes by the subject, since a shallow clone hides parents.
+func checkNoTestMerge(ctx context.Context, g git.Runner, u git.Update) error {
+	args := []string{"log", "--no-show-signature", "--first-parent", "--max-count=100", "--format=%s", u.To}
+	if u.From != "" {
+		args = append(args, "^"+u.From)
+	}
+	subjects, err := g.Output(ctx, append(args, "--")...)
+	if !slices.ContainsFunc(strings.Split(subjects, "\n"), testMerge().MatchString) {
+		return err
+	}
+	return exit.Refused.Errorf("HEAD holds the merge that GitHub made for CI to test, and pushing it would bring the base branch into %s", u.Branch).
+		Hint("check out the pull request's head and commit there; with actions/checkout, set ref to the head branch")
 }

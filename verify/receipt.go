@@ -2,20 +2,8 @@ package verify
 
 import "encoding/json"
 
-// An Action is a kind of write.
+// An Action is what receipts and the log call a kind of write, such as "reply".
 type Action string
-
-// The actions, as receipts name them.
-const (
-	Reply         Action = "reply"
-	Resolve       Action = "resolve"
-	Unresolve     Action = "unresolve"
-	Comment       Action = "comment"
-	RequestReview Action = "request-review"
-	Push          Action = "push"
-	OpenPull      Action = "open-pull-request"
-	UpdatePull    Action = "update-pull-request"
-)
 
 // An Outcome is what became of a write.
 type Outcome string

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cli/go-gh/v2/pkg/auth"
 	"github.com/cli/go-gh/v2/pkg/config"
 
 	"gh-safe/internal/exit"
@@ -18,27 +19,18 @@ import (
 	"gh-safe/origin"
 )
 
-// isCalled reports whether name is f's repository, now or before a rename.
-func (f *Target) isCalled(ctx context.Context, name origin.Repo) bool {
-	if name.Is(f.Repo.Repo) || name.Is(f.named) {
-		return true
+// remoteFor returns a way from g to the target's repository, and to nowhere else.
+func remoteFor(ctx context.Context, t *Target, g git.Runner) (git.Remote, error) {
+	settings := t.Checkout.Config
+	// A replacement could make any commit look like a fast-forward.
+	g = g.WithToken(settings, t.Client.Site(), t.Client.Token().Value).WithTimeouts(settings).WithEnv("GIT_NO_REPLACE_OBJECTS=1")
+	urls, pushURLs := []string{cloneURL(t)}, []string(nil)
+	own := t.Checkout.RemoteFor(t.Repo.Repo)
+	if ours, ok := t.Checkout.Origin(); own == "" && ok && t.IsCalled(ctx, ours) {
+		own = "origin" // under an old name
 	}
-	if name.Host != f.Repo.Host {
-		return false
-	}
-	live, err := f.Client.Repository(ctx, name)
-	return err == nil && live.Is(f.Repo.Repo)
-}
-
-// remote returns a way from g to f's repository, and to nowhere else.
-func (s *Session) remote(ctx context.Context, f *Target, g git.Runner) (git.Remote, error) {
-	settings := s.Checkout.Config
-	g = g.WithToken(settings, f.Client.Site(), f.Client.Token().Value).WithTimeouts(settings)
-	urls, pushURLs := []string{f.cloneURL()}, []string(nil)
-	ours, _ := s.Checkout.Origin()
-	isOrigin := f.isCalled(ctx, ours)
-	if isOrigin {
-		urls, pushURLs = settings.All("remote.origin.url"), settings.All("remote.origin.pushurl")
+	if own != "" {
+		urls, pushURLs = settings.All("remote."+own+".url"), settings.All("remote."+own+".pushurl")
 	}
 
 	// Git pushes to all of a remote's URLs, so a remote is made up that has one.
@@ -52,43 +44,47 @@ func (s *Session) remote(ctx context.Context, f *Target, g git.Runner) (git.Remo
 		candidates = append(candidates, git.Config{fetchURL, {Key: "remote." + name + ".pushurl", Value: url}})
 	}
 
-	refusal := exit.Refused.Errorf("git's settings would send the push to another place than %s", f.Repo.Repo)
+	refusal := exit.Refused.Errorf("git's settings would send the push to another place than %s", t.Repo.Repo)
 	for _, candidate := range candidates {
 		view := origin.New(g, slices.Concat(settings, candidate))
 		source, _ := view.Remote(name)
 		targets := view.PushTargets(name)
-		if len(targets) != 1 || !f.isCalled(ctx, targets[0]) || !f.isCalled(ctx, source) {
-			for _, target := range targets {
-				refusal.List(target.String())
+		if len(targets) != 1 || !t.IsCalled(ctx, targets[0]) || !t.IsCalled(ctx, source) {
+			for _, repo := range targets {
+				refusal.List(repo.String())
 			}
 			continue
 		}
-		inCheckout := isOrigin && g.Dir == s.Checkout.Git.Dir
+		inCheckout := own != "" && g.Dir == t.Checkout.Git.Dir
 		if inCheckout && len(urls) == 1 && len(candidates) == 1 {
-			return git.Remote{Git: g, Name: "origin"}, nil // as the user's hooks know it
+			return git.Remote{Git: g, Name: own}, nil // as the user's hooks know it
 		}
 		if inCheckout {
-			candidate = append(candidate, git.Setting{Key: "remote." + name + ".fetch", Value: "+refs/heads/*:refs/remotes/origin/*"})
+			candidate = append(candidate, git.Setting{Key: "remote." + name + ".fetch", Value: "+refs/heads/*:refs/remotes/" + own + "/*"})
 		}
 		return git.Remote{Git: g.With(candidate...), Name: name}, nil
 	}
 	return git.Remote{}, refusal.Hint("see them with: git config --get-regexp 'pushurl|insteadof'")
 }
 
-func (f *Target) webURL() string { return f.Client.Site() + "/" + f.Repo.FullName() }
+func webURL(t *Target) string { return t.Client.Site() + "/" + t.Repo.FullName() }
 
 // cloneURL is the URL that gh would clone from.
-func (f *Target) cloneURL() string {
+func cloneURL(t *Target) string {
 	if cfg, err := config.Read(nil); err == nil {
-		protocol, err := cfg.Get([]string{"hosts", f.Repo.Host, "git_protocol"})
+		protocol, err := cfg.Get([]string{"hosts", t.Repo.Host, "git_protocol"})
 		if err != nil {
 			protocol, _ = cfg.Get([]string{"git_protocol"})
 		}
 		if protocol == "ssh" {
-			return fmt.Sprintf("git@%s:%s.git", f.Repo.Host, f.Repo.FullName())
+			user := "git"
+			if auth.IsTenancy(t.Repo.Host) { // On ghe.com, the ssh user is the tenant's name.
+				user, _, _ = strings.Cut(t.Repo.Host, ".")
+			}
+			return fmt.Sprintf("%s@%s:%s.git", user, t.Repo.Host, t.Repo.FullName())
 		}
 	}
-	return f.webURL() + ".git"
+	return webURL(t) + ".git"
 }
 
 // explainGit adds the next step to a failure to talk to the remote.

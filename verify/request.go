@@ -2,141 +2,146 @@ package verify
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
-	"gh-safe/internal/nodeid"
 	"gh-safe/internal/review"
-	"gh-safe/internal/text"
 )
 
-// A Request asks for reviews.
-type Request struct {
+const pullPermission = "an App or fine-grained token needs pull-requests: write"
+
+var requestKind = &Kind{Action: "request-review", Permission: pullPermission, Explain: explainCopilot}
+
+// RequestOptions say who is to be asked for a review.
+type RequestOptions struct {
 	Reviewers []github.Actor
 	Again     bool
 }
 
-// Requested is the result of [Session.RequestReview].
-type Requested struct {
-	Receipts []Receipt
-	Name     Name     // the pull request that was found, whatever is checked out later
-	Stale    []string // the URLs of what the reviewers said before they were asked
-}
+// Validate implements [Input].
+func (RequestOptions) Validate() error { return nil }
 
-// ParseReviewers reads logins, ORG/TEAM and @copilot.
-func ParseReviewers(names ...string) ([]github.Actor, error) {
-	var reviewers []github.Actor
-	for _, name := range names {
-		reviewer := github.ParseActor(name)
-		switch {
-		case nodeid.Is(name):
-			return nil, noNodeIDs(name).Hint("name the reviewer by login, as ORG/TEAM, or as @copilot")
-		case reviewer.Login == "" || strings.ContainsAny(reviewer.Login, " \t\n"):
-			return nil, exit.Failed.Errorf("%q is not a reviewer", name).Hint("give logins, ORG/TEAM or @copilot, separated by commas")
-		case !slices.ContainsFunc(reviewers, reviewer.Is):
-			reviewers = append(reviewers, reviewer)
-		}
-	}
-	return reviewers, nil
+// Bodies implements [Input].
+func (RequestOptions) Bodies() []Body { return nil }
+
+// A RequestResult says what became of a request for reviews.
+type RequestResult struct {
+	Result
+	Left  []github.Actor // those who may not have been asked
+	Stale []string       // the URLs of what the reviewers said before they were asked
 }
 
 // RequestReview asks the reviewers who have not been asked, and removes nobody.
-func (s *Session) RequestReview(ctx context.Context, t Name, r Request) (Requested, error) {
-	var result Requested
-	var err error
-	parts := github.Parts{Reviews: true, Comments: true}
-	result.Receipts, err = s.write(ctx, t, s.pullFinder(parts), func(ctx context.Context, f *Target) (*job, error) {
-		if !f.Pull.IsOpen() {
-			return nil, exit.Refused.Errorf("%s is %s", f, f.Pull.State.Word()).Hint("name an open pull request")
-		}
-		j := &job{}
-		head := review.Head(ctx, s.Checkout, f.Pull)
-		result = Requested{Name: f.target()}
-		leave := func(reviewer github.Actor, url, reason string) {
-			j.writes = append(j.writes, f.alreadySo(RequestReview, reviewer.String(), url, reason))
-		}
-		var toAsk []github.Actor
-		for _, reviewer := range r.Reviewers {
-			if org, _, isTeam := strings.Cut(reviewer.Login, "/"); isTeam && !strings.EqualFold(org, f.Repo.Owner) {
-				return nil, exit.Failed.Errorf("%s is not a team of %s", reviewer, f.Repo.Owner).Hint("name a team as %s/TEAM", f.Repo.Owner)
-			}
-			switch standing := review.StandingOf(f.Pull, head, reviewer); {
-			case standing.Requested && !r.Again:
-				leave(reviewer, f.Pull.URL, "the request is pending")
-			case standing.Review != nil && reviewer.Is(github.Copilot) && !r.Again:
-				leave(reviewer, standing.Review.URL, "Copilot has reviewed the head")
-				continue
-			default:
-				toAsk = append(toAsk, reviewer)
-			}
-			result.Stale = append(result.Stale, review.SaidBy(f.Pull, reviewer)...)
-		}
-		j.ask(f, toAsk)
-		return j, nil
+func RequestReview(ctx context.Context, s *Session, name Name, o RequestOptions) (RequestResult, error) {
+	j := &requestJob{RequestOptions: o, asks: map[*Write][]github.Actor{}}
+	result, err := s.Run(ctx, name, Job{
+		Action: requestKind.Action, Input: o, Capture: Pull(github.Parts{Reviews: true, Comments: true}), Plan: j.plan,
 	})
-	return result, err
+	left := slices.DeleteFunc(slices.Clone(o.Reviewers), func(reviewer github.Actor) bool {
+		for w, asked := range j.asks {
+			if !w.Done() && slices.Contains(asked, reviewer) {
+				return false
+			}
+		}
+		return true
+	})
+	return RequestResult{result, left, j.stale}, err
 }
 
-// ask adds one write for Copilot, which has a call of its own, and one for
-// everybody else.
-func (j *job) ask(f *Target, reviewers []github.Actor) {
-	asks := map[*write][]github.Actor{}
-	add := func(mutation github.Mutation, reviewers ...github.Actor) {
-		w := f.newWrite(RequestReview, github.JoinActors(reviewers), mutation)
-		j.writes, asks[w] = append(j.writes, w), reviewers
+type requestJob struct {
+	RequestOptions
+	asks  map[*Write][]github.Actor
+	stale []string
+}
+
+func (j *requestJob) plan(ctx context.Context, p *Plan) error {
+	if !p.Pull.IsOpen() {
+		return exit.Refused.Errorf("%s is %s", p.Target, p.Pull.State.Word()).Hint("name an open pull request")
 	}
-	if others := filter(reviewers, func(a github.Actor) bool { return !a.Is(github.Copilot) }); len(others) > 0 {
-		add(f.Pull.RequestReviews(others...), others...)
-	}
-	if slices.ContainsFunc(reviewers, github.Copilot.Is) {
-		add(f.Pull.RequestCopilot(), github.Copilot)
+	head := review.Head(ctx, p.Checkout, p.Pull)
+	var toAsk []github.Actor
+	for _, reviewer := range j.Reviewers {
+		if org, _, isTeam := strings.Cut(reviewer.Login, "/"); isTeam && !strings.EqualFold(org, p.Repo.Owner) {
+			return exit.Failed.Errorf("%s is not a team of %s", reviewer, p.Repo.Owner).Hint("name a team as %s/TEAM", p.Repo.Owner)
+		}
+		switch standing := review.StandingOf(p.Pull, head, reviewer); {
+		case standing.Requested && !j.Again:
+			p.AddUnchanged(requestKind, reviewer.String(), p.Pull.URL, "the request is pending")
+		case standing.Review != nil && reviewer.Is(github.Copilot) && !j.Again:
+			p.AddUnchanged(requestKind, reviewer.String(), standing.Review.URL, "Copilot has reviewed the head")
+			continue
+		default:
+			toAsk = append(toAsk, reviewer)
+		}
+		j.stale = append(j.stale, review.SaidBy(p.Pull, reviewer)...)
 	}
 
-	j.look = func(ctx context.Context, writes []*write) error {
-		fresh, err := f.Client.Pull(ctx, f.Repo.Repo, f.Number, github.Parts{Reviews: true})
+	// Copilot has a call of its own.
+	if others := slices.DeleteFunc(slices.Clone(toAsk), github.Copilot.Is); len(others) > 0 {
+		j.ask(p, p.Pull.RequestReviews(others...), others...)
+	}
+	if slices.ContainsFunc(toAsk, github.Copilot.Is) {
+		j.ask(p, p.Pull.RequestCopilot(), github.Copilot)
+	}
+	p.ReadBack = func(ctx context.Context, writes []*Write) error {
+		fresh, err := p.Client.Pull(ctx, p.Repo.Repo, p.Number, github.Parts{Reviews: true})
 		if err != nil {
 			return err
 		}
 		for _, w := range writes {
-			if !slices.ContainsFunc(asks[w], func(a github.Actor) bool { return !wasAsked(a, f.Pull, fresh) }) {
-				w.confirm(fresh.URL)
+			if !slices.ContainsFunc(j.asks[w], func(a github.Actor) bool { return !wasAsked(w, a, p.Pull, fresh) }) {
+				w.Confirm(fresh.URL)
 			}
 		}
 		return nil
 	}
-	j.finish = func(left []*write) []string {
-		var names []string
-		for _, w := range left {
-			names = append(names, w.Subject)
+	return nil
+}
+
+func (j *requestJob) ask(p *Plan, mutation github.Mutation, reviewers ...github.Actor) {
+	w := p.Add(requestKind, github.JoinActors(reviewers), mutation)
+	w.Again, j.asks[w] = j.Again, reviewers
+	for _, event := range p.Pull.RequestEvents {
+		if slices.ContainsFunc(reviewers, event.Reviewer.Is) {
+			w.Copies = append(w.Copies, Copy{ID: fmt.Sprint(event), URL: p.Pull.URL})
 		}
-		return []string{"gh safe request-review " + f.Arg + " --reviewer " + text.Quote(strings.Join(names, ","))}
 	}
 }
 
-// wasAsked looks beyond the pending requests: a quick reviewer has answered
-// already, and a team's request is handed on to its members.
-func wasAsked(reviewer github.Actor, before, after *github.Pull) bool {
-	return slices.ContainsFunc(after.Requested, reviewer.Is) ||
-		slices.ContainsFunc(after.RequestEvents, func(e github.Request) bool {
-			return e.Reviewer.Is(reviewer) && !slices.Contains(before.RequestEvents, e)
-		}) ||
-		slices.ContainsFunc(after.Reviews, func(r github.Review) bool {
-			return r.Author.Is(reviewer) && review.IsReal(r) &&
-				!slices.ContainsFunc(before.Reviews, func(old github.Review) bool { return old.URL == r.URL })
-		})
+// wasAsked reports whether w has reached the reviewer. A quick reviewer has answered
+// already, and a team's request is handed on to its members, so it looks beyond the
+// pending requests. What stems from an earlier request proves nothing about a lost one.
+func wasAsked(w *Write, reviewer github.Actor, before, after *github.Pull) bool {
+	isNewEvent := func(e github.Request) bool {
+		return e.Reviewer.Is(reviewer) && !slices.Contains(before.RequestEvents, e)
+	}
+	isNewReview := func(r github.Review) bool {
+		return r.Author.Is(reviewer) && review.IsReal(r) && !slices.ContainsFunc(before.Reviews, func(old github.Review) bool { return old.URL == r.URL })
+	}
+	if slices.ContainsFunc(after.RequestEvents, isNewEvent) {
+		return true
+	}
+	if slices.ContainsFunc(before.Requested, reviewer.Is) && !w.Accepted() {
+		return false
+	}
+	return slices.ContainsFunc(after.Requested, reviewer.Is) || slices.ContainsFunc(after.Reviews, isNewReview)
 }
 
-// copilotDenial explains the reason that GitHub gave for not asking Copilot.
-func copilotDenial(reason string) error {
+// explainCopilot explains the reason that GitHub gave for not asking Copilot.
+func explainCopilot(err error) error {
+	refusal, ok := errors.AsType[*github.CopilotRefusal](err)
+	if !ok {
+		return err
+	}
 	declined := func(why string) *exit.Error {
-		return exit.Declined.Errorf("Copilot will not review: %s (%s)", why, reason)
+		return exit.Declined.Errorf("Copilot will not review: %s (%s)", why, refusal.Reason)
 	}
 	const ask = "ask a person instead: gh safe request-review --reviewer LOGIN"
-	switch reason {
-	case "", "REQUEST_CONFLICT": // already pending, which the read-back shows
-		return nil
+	switch refusal.Reason {
 	case "NO_QUOTA_REMAINING":
 		return declined("this account has no quota left").Hint("asking again will not help until the quota is renewed; %s", ask)
 	case "ACTOR_INELIGIBLE":

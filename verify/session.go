@@ -1,39 +1,21 @@
-// Package verify is the one protocol that every write goes through:
-//
-//  1. Capture the target with a live query, and check that it is ours.
-//  2. Plan the writes. What is already so is left alone, and any doubt about
-//     the target refuses the whole job.
-//  3. Send each write, and show GitHub's response.
-//  4. Query again until the result shows. A write that seemed to fail may have
-//     landed, so it is looked for and never simply sent again.
-//
-// Each kind of write supplies only the plan and the way to look.
 package verify
 
 import (
+	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"gh-safe/internal/exit"
-	"gh-safe/internal/github"
-	"gh-safe/origin"
+	"gh-safe/internal/secret"
 )
 
 // A Session is what one command needs to find targets and write to them.
 type Session struct {
-	Checkout  *origin.Checkout
-	Report    Reporter
-	Transport http.RoundTripper // nil follows gh's settings
+	*Finder
+	Report Reporter
 
 	DryRun    bool
 	Discarded bool // nobody will see the responses
-
-	// Pick chooses a thread when no selector was given. It is nil when there
-	// is no person to ask.
-	Pick func([]*github.Thread) (*github.Thread, error)
-
-	clients map[string]*github.Client
 }
 
 // A Reporter is told what happens while a job runs.
@@ -43,67 +25,140 @@ type Reporter interface {
 	Progress(message string) // shown only to someone who is watching
 }
 
-// client returns the host's client. Finding a token can cost a process.
-func (s *Session) client(host string) (*github.Client, error) {
-	if c, ok := s.clients[host]; ok {
-		return c, nil
-	}
-	c, err := github.Connect(host, github.Options{Notify: s.Report.Notice, Transport: s.Transport})
-	if err != nil {
-		return nil, err
-	}
-	if s.clients == nil {
-		s.clients = map[string]*github.Client{}
-	}
-	s.clients[host] = c
-	return c, nil
+// A Job describes the writes of one command. Every field but Lock must be set.
+type Job struct {
+	Action  Action // what the log calls the job if it is refused
+	Input   Input
+	Capture Capture
+	Lock    Lock
+
+	// Plan adds the writes to p, and sets its ReadBack. It sends nothing. It is
+	// called once, with a target that is ours, and an error refuses the whole job.
+	Plan func(ctx context.Context, p *Plan) error
 }
 
-// A planner decides what to write to a target that has passed the origin
-// check. It sends nothing, and may be called again with a fresher capture.
-type planner func(context.Context, *Target) (*job, error)
+// An Input is what the user gave to a command.
+type Input interface {
+	// Validate refuses input that is wrong whatever GitHub holds.
+	Validate() error
 
-// write runs the protocol. It returns receipts whenever there was a plan, also
-// with an error.
-func (s *Session) write(ctx context.Context, t Name, find finder, plan planner) ([]Receipt, error) {
-	if s.Discarded && !s.DryRun {
-		return nil, exit.Refused.Errorf("standard output is discarded, so nobody would see what this write did").
+	// Bodies returns every text that is to be published. The protocol refuses one
+	// that is blank, too long or holds a secret.
+	Bodies() []Body
+}
+
+// A Lock says what two copies of gh safe on one machine must not write at once.
+type Lock int
+
+const (
+	// LockTarget locks the pull request, the issue or the repository.
+	LockTarget Lock = iota
+
+	// NoLock is for writes that GitHub itself takes only once, such as a push. A
+	// job that runs the user's git hooks needs it, since a hook may run gh safe.
+	NoLock
+)
+
+// A Result is what became of a job. It is valid along with an error, too.
+type Result struct {
+	Target   Ref       // zero if no target was captured
+	Receipts []Receipt // nil if no plan was made
+}
+
+// Run runs the job on the named target. Its error has the code [exit.Unconfirmed]
+// if anything may have changed and the job is not wholly confirmed.
+func (s *Session) Run(ctx context.Context, name Name, job Job) (Result, error) {
+	r := run{Session: s, job: job}
+	err := r.do(ctx, name)
+	if !s.DryRun {
+		r.log(err)
+	}
+	var result Result
+	if r.target != nil {
+		result.Target = r.target.Ref
+	}
+	if r.plan != nil {
+		result.Receipts = r.plan.receipts()
+	}
+	return result, err
+}
+
+// A run is a job with as much as has been found out about it.
+type run struct {
+	*Session
+	job     Job
+	address Address
+	target  *Target
+	journal *journal
+	plan    *Plan
+}
+
+func (r *run) do(ctx context.Context, name Name) (err error) {
+	r.address, err = r.Address(ctx, name)
+	if err := cmp.Or(r.checkInput(), err); err != nil {
+		return err
+	}
+	defer func() { r.journal.close() }()
+	if err := r.captureLocked(ctx); err != nil {
+		return err
+	}
+
+	p := &Plan{Target: r.target, Secrets: secret.FromEnv().With(r.target.Client.Token())}
+	for _, body := range r.job.Input.Bodies() {
+		// This is the text as it came. Defusing or cutting could disguise a secret.
+		if err := p.Secrets.Check(body.name(), body.Text); err != nil {
+			return err
+		}
+	}
+	if err := r.job.Plan(ctx, p); err != nil {
+		return err
+	}
+	if err := p.check(); err != nil {
+		return err
+	}
+
+	r.plan = p
+	if notice := estimate(p.with(Planned)); notice != "" {
+		r.Report.Notice(notice)
+	}
+	if r.DryRun {
+		return p.firstSkipped()
+	}
+	d := delivery{Plan: p, journal: r.journal, report: r.Report}
+	return d.run(ctx)
+}
+
+func (r *run) checkInput() error {
+	if err := r.job.Input.Validate(); err != nil {
+		return err
+	}
+	for _, body := range r.job.Input.Bodies() {
+		if err := body.Validate(); err != nil {
+			return err
+		}
+	}
+	if r.Discarded && !r.DryRun {
+		return exit.Refused.Errorf("standard output is discarded, so nobody would see what this write did").
 			Hint("run it without >/dev/null, and read what it prints")
 	}
-	addr, err := s.address(t)
-	if err != nil {
-		return nil, err
-	}
+	return nil
+}
 
-	var lock *journal
-	defer func() { lock.close() }()
+// captureLocked ends with the target locked, and with a capture that is newer
+// than the last write of any other copy.
+func (r *run) captureLocked(ctx context.Context) (err error) {
 	for {
 		captured := time.Now()
-		found, err := s.findOurs(ctx, addr, find)
-		if err != nil {
-			return nil, err
+		if r.target, err = r.FindOurs(ctx, r.address, r.job.Capture); err != nil || r.journal.isFor(r.target) {
+			return err
 		}
-		j, err := plan(ctx, found)
-		if err != nil {
-			return nil, err
+		r.journal.close()
+		if r.DryRun || r.job.Lock == NoLock {
+			r.journal = newJournal()
+			return nil
 		}
-		if s.DryRun || len(j.with(Planned)) == 0 {
-			s.announce(j)
-			return j.receipts(), nil
+		if r.journal, err = openJournal(ctx, r.target, r.Report); err != nil || !r.journal.Updated.After(captured) {
+			return err
 		}
-
-		if !lock.covers(found) {
-			lock.close()
-			if lock, err = openJournal(ctx, found, s.Report); err != nil {
-				return nil, err
-			}
-			if lock.Updated.After(captured) {
-				continue // another copy has written since the capture
-			}
-		}
-		s.announce(j)
-		d := delivery{job: j, client: found.Client, journal: lock, report: s.Report}
-		err = d.run(ctx)
-		return j.receipts(), err
 	}
 }

@@ -39,6 +39,7 @@ type Error struct {
 	Items []string
 	Hints []string
 	err   error
+	cause error
 }
 
 // Errorf returns an error that ends the process with c. It wraps as
@@ -61,8 +62,21 @@ func (e *Error) Hint(format string, args ...any) *Error {
 	return e
 }
 
+// Because attaches a cause that [errors.Is] and [errors.As] find, and leaves the
+// message as it is. That is how cmd gets the facts for a hint that names a command.
+func (e *Error) Because(cause error) *Error {
+	e.cause = cause
+	return e
+}
+
 func (e *Error) Error() string { return e.err.Error() }
-func (e *Error) Unwrap() error { return e.err }
+
+func (e *Error) Unwrap() []error {
+	if e.cause == nil {
+		return []error{e.err}
+	}
+	return []error{e.err, e.cause}
+}
 
 // CodeOf returns the code that err asks for. A plain error is [Failed].
 func CodeOf(err error) Code {

@@ -28,10 +28,19 @@ func (g Runner) Output(ctx context.Context, args ...string) (string, error) {
 
 // Pipe runs git with the given standard input and output. Either may be nil.
 func (g Runner) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
-	var stderr bytes.Buffer
+	return g.run(ctx, stdin, stdout, &bytes.Buffer{}, args...)
+}
+
+// A messageBuffer collects git's standard error for an [Error].
+type messageBuffer interface {
+	io.Writer
+	String() string
+}
+
+func (g Runner) run(ctx context.Context, stdin io.Reader, stdout io.Writer, stderr messageBuffer, args ...string) error {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = g.Dir, append(os.Environ(), g.Env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	// What ssh or a hook leaves running may hold the pipes open for good.
 	cmd.WaitDelay = 5 * time.Second
 	err := cmd.Run()

@@ -30,6 +30,9 @@ type IO struct {
 	Width     int
 	Discarded bool // Out is the null device
 
+	// StandardInput is what [IO.ReadFile] has read from In, which cannot be read twice.
+	StandardInput string
+
 	// Pick asks a person to choose. It is nil when nobody is there.
 	Pick func(question string, choices []string) (int, error)
 
@@ -125,6 +128,9 @@ func (s *IO) ReadFile(name string, limit int64) (string, error) {
 			return "", failure.Hint("save it as UTF-8")
 		}
 		return "", failure.Hint("check that this is the file you meant")
+	}
+	if name == "-" {
+		s.StandardInput = content
 	}
 	return content, nil
 }

@@ -1,4 +1,4 @@
-package batch
+package verify_test
 
 import (
 	"encoding/json"
@@ -12,7 +12,7 @@ import (
 	"gh-safe/verify"
 )
 
-func TestProblems(t *testing.T) {
+func TestTheProblemsOfABatchFile(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"path":"a","Body":"x"}`:                    `entry 1 (line 1): "Body" is an unknown key`,
 		`{"path":"a","body":"x","body":"y"}`:         `"body" is given twice`,
@@ -22,7 +22,7 @@ func TestProblems(t *testing.T) {
 		`{"line":0,"resolve":true}`:                  `"line" must be a whole number`,
 		`{"line":1,"resolve":"yes"}`:                 `"resolve" must be true or false`,
 		`{"line":1,"resolve":false}`:                 `neither "body" nor`,
-		`{"line":null,"resolve":true}`:               `selects no thread`,
+		`{"resolve":true}`:                           `selects no thread`,
 		`{"line":1,"resolve":true,"reason":"fixed"}`: `must be one of`,
 		`{"line":1,"body":"x","reason":"invalid"}`:   `a reason is only for resolving`,
 		`[7]`:                                                    `it is not an object`,
@@ -32,11 +32,9 @@ func TestProblems(t *testing.T) {
 		"\n{'line':1}\n{\"line\":1,\"x\":1}":                     "line 2: bad JSON: invalid character '\\'' looking for beginning of object key string\nentry 2 (line 3)",
 		"{\"line\":1,\n\"body\":\"a\nb\"}":                       `line 2: bad JSON`,
 		`{"line":1,"body":"` + strings.Repeat("é", 65537) + `"}`: `65537 characters`,
-		"\n \n":                         `the batch is empty`,
-		"[]":                            `the batch is empty`,
-		strings.Repeat("{}\n", 100_000): `more than 5000 entries`,
+		strings.Repeat("{}\n", 100_000):                          `more than 5000 entries`,
 	} {
-		_, err := Parse(content)
+		_, err := verify.ParseBatch(content, false)
 		e, ok := errors.AsType[*exit.Error](err)
 		if !ok || e.Code != exit.Failed || !strings.Contains(e.Error()+strings.Join(e.Items, "\n"), want) {
 			t.Errorf("%.60q: got %#v, want %q", content, e, want)
@@ -68,7 +66,7 @@ func TestEveryLayoutGivesTheSameAnswers(t *testing.T) {
 				_ = encoder.Encode(e)
 			}
 		}
-		got, err := Parse(b.String())
+		got, err := verify.ParseBatch(b.String(), false)
 		if err != nil || len(got) != len(want) {
 			t.Fatalf("%d answers, %v", len(got), err)
 		}
@@ -80,16 +78,16 @@ func TestEveryLayoutGivesTheSameAnswers(t *testing.T) {
 	})
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzParseBatch(f *testing.F) {
 	f.Add(`[{"path":"a","line":1,"body":"x","resolve":true,"reason":"invalid"},]`)
 	f.Add("{\"thread\":\"abc1234\",\"outdated\":true,\"includeResolved\":true,\"body\":\"x\"}\n{\"match\":")
 	f.Fuzz(func(t *testing.T, content string) {
-		answers, err := Parse(content)
-		if (err == nil) == (len(answers) == 0) {
+		answers, err := verify.ParseBatch(content, false)
+		if err != nil && len(answers) > 0 {
 			t.Fatalf("%d answers, %v", len(answers), err)
 		}
 		for _, a := range answers {
-			if a.Selector == (verify.Selector{}) || a.Body == nil && a.Then == "" || a.Check() != nil {
+			if a.Selector == (verify.Selector{}) || a.Body == nil && a.Then == "" || a.Body != nil && a.Body.Validate() != nil {
 				t.Fatalf("took %+v", a)
 			}
 		}
