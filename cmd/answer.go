@@ -12,6 +12,8 @@ import (
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 	"gh-safe/verify"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // answer runs reply, resolve, unresolve and batch.
@@ -21,8 +23,8 @@ func (a *app) answer(cmd *cobra.Command, f *writeFlags, args []string, answers .
 		opts.Pick = a.pickThread
 	}
 	var result verify.AnswerResult
-	f.finish = func(ref verify.Ref) []string { return answerCommands(ref, result.Left) }
-	err := a.write(cmd, f, func(ctx context.Context, s *verify.Session) (_ verify.Result, err error) {
+	f.finish = func(ref target.Ref) []string { return answerCommands(ref, result.Left) }
+	err := a.write(cmd, f, func(ctx context.Context, s *protocol.Session) (_ protocol.Result, err error) {
 		result, err = verify.AnswerThreads(ctx, s, f.target(args), opts)
 		return result.Result, err
 	})
@@ -31,7 +33,7 @@ func (a *app) answer(cmd *cobra.Command, f *writeFlags, args []string, answers .
 	if result.Unpushed > 0 {
 		a.io.Notice(fmt.Sprintf("the pull request lacks %s; if the fix is there, run: gh safe push %s", text.Count(result.Unpushed, "local commit"), pull))
 	}
-	if errors.Is(err, verify.ErrSelection) {
+	if errors.Is(err, target.ErrSelection) {
 		addHint(err, `select by handle, with --thread HANDLE (in a batch, "thread"); to list the handles: gh safe threads %s --state all`, pull)
 	}
 	for _, handle := range result.Objected {
@@ -43,7 +45,7 @@ func (a *app) answer(cmd *cobra.Command, f *writeFlags, args []string, answers .
 
 // answerCommands returns the commands that send the answers. Many answers are
 // saved as a batch file.
-func answerCommands(ref verify.Ref, answers []verify.Answer) []string {
+func answerCommands(ref target.Ref, answers []verify.Answer) []string {
 	const mostCommands = 5
 	isUntrusted := func(a verify.Answer) bool { return a.Body != nil && a.Body.Untrusted }
 	when := func(holds bool, flag string) string {

@@ -10,7 +10,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 // maxBodyFile is far above GitHub's limit, because --untrusted cuts long text.
@@ -33,27 +33,27 @@ func addUntrustedFlag(cmd *cobra.Command, untrusted *bool) {
 
 func (f *bodyFlags) given() bool { return f.text != "" || f.file != "" }
 
-func (f *bodyFlags) read(s *ui.IO) (verify.Body, error) {
+func (f *bodyFlags) read(s *ui.IO) (protocol.Body, error) {
 	switch {
 	case !f.given():
-		return verify.Body{}, exit.Failed.Errorf("no text was given").Hint("give it with -b TEXT, with -F FILE, or on standard input with -F -")
+		return protocol.Body{}, exit.Failed.Errorf("no text was given").Hint("give it with -b TEXT, with -F FILE, or on standard input with -F -")
 	case f.text != "" && f.file != "":
-		return verify.Body{}, exit.Failed.Errorf("the text was given twice").Hint("use either -b TEXT or -F FILE")
+		return protocol.Body{}, exit.Failed.Errorf("the text was given twice").Hint("use either -b TEXT or -F FILE")
 	case f.file != "":
 		content, err := s.ReadFile(f.file, maxBodyFile)
-		return verify.Body{Text: content, Untrusted: f.untrusted}, err
+		return protocol.Body{Text: content, Untrusted: f.untrusted}, err
 	}
 	if file, ok := namesFile(f.text); ok {
-		return verify.Body{}, exit.Failed.Errorf("-b would post the name %s, not what is in the file", f.text).
+		return protocol.Body{}, exit.Failed.Errorf("-b would post the name %s, not what is in the file", f.text).
 			Hint("to post the file, use: -F %s", text.Quote(file)).
 			Hint("to post just that name, pipe it into: -F -")
 	}
 	if text.HasTypedLineBreak(f.text) {
-		return verify.Body{}, exit.Failed.Errorf(`-b would post \n as a backslash and an n, not as a line break`).
+		return protocol.Body{}, exit.Failed.Errorf(`-b would post \n as a backslash and an n, not as a line break`).
 			Hint("put real line breaks inside the quotes, or write the text to a file and use: -F FILE").
 			Hint(`to post \n itself, put it in backticks, or pipe the text into: -F -`)
 	}
-	return verify.Body{Text: f.text, Untrusted: f.untrusted}, nil
+	return protocol.Body{Text: f.text, Untrusted: f.untrusted}, nil
 }
 
 // namesFile catches the habits of curl and gh api. A mention, @LOGIN or

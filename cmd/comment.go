@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 type commentOptions struct {
@@ -48,7 +49,7 @@ func runComment(cmd *cobra.Command, a *app, opts *commentOptions, args []string)
 	if err != nil {
 		return err
 	}
-	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (verify.Result, error) {
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
 		return verify.Comment(ctx, s, opts.target(args), verify.CommentOptions{Body: body, Again: opts.again})
 	})
 }

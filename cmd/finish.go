@@ -11,13 +11,13 @@ import (
 
 	"gh-safe/internal/cache"
 	"gh-safe/internal/text"
-	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 // sameCommand returns the running command as it would be typed again. It names the
 // captured target, so it does not depend on what is checked out later. Flags named in
 // without are left out.
-func (a *app) sameCommand(cmd *cobra.Command, ref verify.Ref, without ...string) string {
+func (a *app) sameCommand(cmd *cobra.Command, ref target.Ref, without ...string) string {
 	words, args := []string{cmd.CommandPath()}, cmd.Flags().Args()
 	if strings.Contains(cmd.Use, "<pr>") && ref.Number != 0 {
 		words, args, without = append(words, refArgs(ref)), nil, append(without, "repo")

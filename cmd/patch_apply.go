@@ -12,6 +12,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/lanes/patch"
 	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 type patchApplyOptions struct {
@@ -76,7 +77,7 @@ func runPatchApply(cmd *cobra.Command, a *app, opts *patchApplyOptions, file str
 	if opts.Patch, err = readPatch(a.io.In, file); err != nil {
 		return err
 	}
-	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (verify.Result, error) {
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
 		return verify.Apply(ctx, s, opts.target([]string{opts.pull}), opts.ApplyOptions)
 	})
 }

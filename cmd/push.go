@@ -9,6 +9,7 @@ import (
 
 	"gh-safe/internal/text"
 	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 type pushOptions struct {
@@ -47,7 +48,7 @@ func newPushCmd(a *app) *cobra.Command {
 }
 
 func runPush(cmd *cobra.Command, a *app, opts *pushOptions, args []string) error {
-	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (verify.Result, error) {
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
 		result, err := verify.Push(ctx, s, opts.target(args), opts.PushOptions)
 		if errors.Is(err, verify.OtherName{}) {
 			addHint(err, "only if these commits belong in that pull request, name it: gh safe push %s", refArgs(result.Target))

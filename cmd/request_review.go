@@ -8,6 +8,8 @@ import (
 
 	"gh-safe/internal/review"
 	"gh-safe/verify"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 type requestReviewOptions struct {
@@ -52,10 +54,10 @@ func runRequestReview(cmd *cobra.Command, a *app, opts *requestReviewOptions, ar
 		return err
 	}
 	var requested verify.RequestResult
-	opts.finish = func(ref verify.Ref) []string {
+	opts.finish = func(ref target.Ref) []string {
 		return []string{a.sameCommand(cmd, ref, "reviewer") + " " + reviewerFlag(requested.Left)}
 	}
-	err = a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *verify.Session) (_ verify.Result, err error) {
+	err = a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (_ protocol.Result, err error) {
 		requested, err = verify.RequestReview(ctx, s, opts.target(args), verify.RequestOptions{Reviewers: reviewers, Again: opts.again})
 		return requested.Result, err
 	})

@@ -17,7 +17,8 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/ui"
 	"gh-safe/internal/version"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // Help lists commands in the order that they are used in.
@@ -27,10 +28,10 @@ func init() { cobra.EnableCommandSorting = false }
 type app struct {
 	io      *ui.IO
 	output  checkedWriter  // behind io.Out
-	targets *verify.Finder // see [app.finder]
+	targets *target.Finder // see [app.finder]
 
 	// receipts are those of the write that the command made, if it made one.
-	receipts []verify.Receipt
+	receipts []protocol.Receipt
 
 	// exitCode is for a command that succeeds and passes on another program's code.
 	exitCode exit.Code
@@ -62,7 +63,7 @@ func Main() int {
 
 // Run runs one command line on the given streams. With a nil finder, it works in the
 // current directory's checkout and reaches GitHub as gh's settings say.
-func Run(ctx context.Context, streams *ui.IO, finder *verify.Finder, args []string) exit.Code {
+func Run(ctx context.Context, streams *ui.IO, finder *target.Finder, args []string) exit.Code {
 	a := &app{io: streams, targets: finder, output: checkedWriter{to: streams.Out}}
 	streams.Out = &a.output
 	return a.run(ctx, newRootCmd(a), args)

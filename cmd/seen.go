@@ -3,7 +3,7 @@ package cmd
 import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
-	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 // noteShown records how far each thread has been printed, so that a later resolve
@@ -14,7 +14,7 @@ func (a *app) noteShown(pull *github.Pull, threads []review.Thread, whole bool) 
 		return
 	}
 	// Without the note, a resolve only lacks a reason to be careful.
-	_ = verify.NoteShown(a.targets.Checkout, pull, func(yield func(handle, url string) bool) {
+	_ = target.NoteShown(a.targets.Checkout, pull, func(yield func(handle, url string) bool) {
 		for _, t := range threads {
 			last := t.First()
 			if whole && len(t.Comments) > 0 {

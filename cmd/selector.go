@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gh-safe/internal/github"
-	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 // selectorHelp explains how the commands that write choose their thread.
@@ -16,7 +16,7 @@ Select with --thread, --path, --line, --match, --author and --outdated; all that
 are given must hold. With no match or several, nothing is sent and the
 candidates are listed. At a terminal, leaving them all out opens a picker.`
 
-func addSelectorFlags(cmd *cobra.Command, sel *verify.Selector) {
+func addSelectorFlags(cmd *cobra.Command, sel *target.Selector) {
 	flags := cmd.Flags()
 	flags.StringVar(&sel.Thread, "thread", "", "The thread with this `handle`, or with the comment at this URL")
 	flags.StringVar(&sel.Path, "path", "", "Threads on this `file`, from the repository's root")

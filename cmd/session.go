@@ -9,7 +9,7 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/origin"
-	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 // pullHelp explains the argument that most commands share.
@@ -25,8 +25,8 @@ func (f *targetFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.repo, "repo", "R", "", "Use `[HOST/]OWNER/REPO` instead of origin; a write there needs a grant")
 }
 
-func (f *targetFlags) target(args []string) verify.Name {
-	name := verify.Name{Repo: f.repo}
+func (f *targetFlags) target(args []string) target.Name {
+	name := target.Name{Repo: f.repo}
 	if len(args) > 0 {
 		name.Arg = args[0]
 	}
@@ -34,7 +34,7 @@ func (f *targetFlags) target(args []string) verify.Name {
 }
 
 // refArgs returns the arguments that name a captured target in a further command.
-func refArgs(ref verify.Ref) string {
+func refArgs(ref target.Ref) string {
 	args := strconv.Itoa(ref.Number)
 	if ref.Hash {
 		args = "'#" + args + "'"
@@ -47,20 +47,20 @@ func refArgs(ref verify.Ref) string {
 
 // finder returns the finder for the checkout in the current directory. One command
 // has one, so that it looks the token up once and keeps its connection.
-func (a *app) finder(ctx context.Context) (*verify.Finder, error) {
+func (a *app) finder(ctx context.Context) (*target.Finder, error) {
 	if a.targets != nil {
 		return a.targets, nil
 	}
 	checkout, err := origin.Open(ctx, "")
 	if err == nil {
-		a.targets = &verify.Finder{Checkout: checkout, Options: github.Options{Notify: a.io.Notice}}
+		a.targets = &target.Finder{Checkout: checkout, Options: github.Options{Notify: a.io.Notice}}
 	}
 	return a.targets, err
 }
 
 // findSubject captures a pull request for its digest.
-func findSubject(ctx context.Context, finder *verify.Finder, name verify.Name) (review.Subject, error) {
-	t, err := finder.Find(ctx, name, verify.Pull(review.Everything))
+func findSubject(ctx context.Context, finder *target.Finder, name target.Name) (review.Subject, error) {
+	t, err := finder.Find(ctx, name, target.Pull(review.Everything))
 	if err != nil {
 		return review.Subject{}, err
 	}

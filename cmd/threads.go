@@ -13,18 +13,18 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
-	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 type threadsOptions struct {
 	targetFlags
-	selector verify.Selector
-	state    verify.State
+	selector target.Selector
+	state    target.State
 	export   exporter[review.Thread]
 }
 
 func newThreadsCmd(a *app) *cobra.Command {
-	opts := threadsOptions{state: verify.Unresolved}
+	opts := threadsOptions{state: target.Unresolved}
 	cmd := &cobra.Command{
 		Use:   "threads [<pr>]",
 		Short: "List review threads with their handles",
@@ -46,7 +46,7 @@ func newThreadsCmd(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return runThreads(cmd.Context(), a, &opts, args) },
 	}
 	addSelectorFlags(cmd, &opts.selector)
-	addChoiceFlag(cmd, &opts.state, "state", "Which threads", verify.Unresolved, verify.Resolved, verify.AnyState)
+	addChoiceFlag(cmd, &opts.state, "state", "Which threads", target.Unresolved, target.Resolved, target.AnyState)
 	opts.addFlags(cmd)
 	opts.export.addFlags(cmd)
 	return cmd
@@ -57,7 +57,7 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 	if err != nil {
 		return err
 	}
-	found, err := finder.Find(ctx, opts.target(args), verify.Pull(github.ThreadsOnly))
+	found, err := finder.Find(ctx, opts.target(args), target.Pull(github.ThreadsOnly))
 	if err != nil {
 		return err
 	}
@@ -96,9 +96,9 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 }
 
 func threadState(t review.Thread) string {
-	state := string(verify.Unresolved)
+	state := string(target.Unresolved)
 	if t.IsResolved {
-		state = string(verify.Resolved)
+		state = string(target.Resolved)
 	}
 	if t.IsOutdated {
 		state += ",outdated"

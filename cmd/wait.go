@@ -12,7 +12,7 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
-	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 type waitOptions struct {
@@ -94,7 +94,7 @@ func runWait(ctx context.Context, a *app, opts *waitOptions, args []string) erro
 	return waitError(wait, result)
 }
 
-func (a *app) newWait(finder *verify.Finder, f waitFlags, name verify.Name, reviewers []github.Actor) *review.Wait {
+func (a *app) newWait(finder *target.Finder, f waitFlags, name target.Name, reviewers []github.Actor) *review.Wait {
 	return &review.Wait{
 		Find:     func(ctx context.Context) (review.Subject, error) { return findSubject(ctx, finder, name) },
 		Checkout: finder.Checkout, Reviewers: reviewers,

@@ -13,7 +13,7 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/lanes/step"
 	"gh-safe/origin"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 func newWorkflowStepCmd(a *app) *cobra.Command {
@@ -41,13 +41,13 @@ func inJob(run func(context.Context, step.Job, []string) error) func(*cobra.Comm
 }
 
 // relay passes on how a command ended, and returns its failure.
-func relay(job step.Job, args []string, receipts []verify.Receipt, failure error) error {
+func relay(job step.Job, args []string, receipts []protocol.Receipt, failure error) error {
 	result := job.Result(args, failure)
 	if failure == nil && len(receipts) > 0 {
 		// The pull request comes after its branch, so the last link is the one to show.
 		last := receipts[len(receipts)-1]
 		result.URL = last.URL
-		if len(receipts) == 1 && last.Outcome == verify.Unchanged {
+		if len(receipts) == 1 && last.Outcome == protocol.Unchanged {
 			result.WhyUnchanged = last.Reason
 		}
 	}

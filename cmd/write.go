@@ -11,17 +11,19 @@ import (
 	"gh-safe/internal/text"
 	"gh-safe/internal/ui"
 	"gh-safe/verify"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // writeFlags are what every write takes.
 type writeFlags struct {
 	targetFlags
 	dryRun bool
-	export exporter[verify.Receipt]
+	export exporter[protocol.Receipt]
 
 	// finish, if not nil, returns the commands that finish a job that ended in exit 5.
 	// The default is the same command again, with the captured target named.
-	finish func(verify.Ref) []string
+	finish func(target.Ref) []string
 }
 
 func (f *writeFlags) addFlags(cmd *cobra.Command) {
@@ -32,13 +34,13 @@ func (f *writeFlags) addFlags(cmd *cobra.Command) {
 
 // write runs a verified write. It prints the receipts, also when the write fails,
 // and adds the commands that finish a half-done job to the error.
-func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context, *verify.Session) (verify.Result, error)) error {
+func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context, *protocol.Session) (protocol.Result, error)) error {
 	finder, err := a.finder(cmd.Context())
 	if err != nil {
 		return err
 	}
 	printer := &receiptPrinter{IO: a.io, quiet: f.export.wanted()}
-	result, err := run(cmd.Context(), &verify.Session{Finder: finder, Report: printer, DryRun: f.dryRun, Discarded: a.io.Discarded})
+	result, err := run(cmd.Context(), &protocol.Session{Finder: finder, Report: printer, DryRun: f.dryRun, Discarded: a.io.Discarded})
 	a.receipts = result.Receipts
 	a.io.Progress("")
 	if result.Receipts != nil {
@@ -47,7 +49,7 @@ func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context,
 
 	if exit.CodeOf(err) == exit.Unconfirmed {
 		if f.finish == nil {
-			f.finish = func(ref verify.Ref) []string { return []string{a.sameCommand(cmd, ref)} }
+			f.finish = func(ref target.Ref) []string { return []string{a.sameCommand(cmd, ref)} }
 		}
 		for _, command := range f.finish(result.Target) {
 			addHint(err, "to finish, run: %s", command)
@@ -58,7 +60,7 @@ func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context,
 
 // printReceipts never fails the command: its exit code is about the writes, and the
 // receipts must be seen in one way or another.
-func (a *app) printReceipts(f *writeFlags, receipts []verify.Receipt) {
+func (a *app) printReceipts(f *writeFlags, receipts []protocol.Receipt) {
 	printer := &receiptPrinter{IO: a.io}
 	if !f.export.wanted() {
 		printer.outcomes(receipts)
@@ -84,29 +86,29 @@ type receiptPrinter struct {
 
 // Responded prints a response at once, so that it is seen even if the process
 // is killed.
-func (p *receiptPrinter) Responded(r verify.Receipt) {
+func (p *receiptPrinter) Responded(r protocol.Receipt) {
 	if !p.quiet && r.Response != nil {
 		p.Progress("")
 		fmt.Fprintln(p.Out, p.Faint(string(r.Response)))
 	}
 }
 
-func (p *receiptPrinter) outcomes(receipts []verify.Receipt) {
+func (p *receiptPrinter) outcomes(receipts []protocol.Receipt) {
 	for _, r := range receipts {
 		p.outcome(r)
 	}
 }
 
-func (p *receiptPrinter) outcome(r verify.Receipt) {
+func (p *receiptPrinter) outcome(r protocol.Receipt) {
 	paint, mark := p.Red, "X"
 	switch r.Outcome {
-	case verify.Confirmed:
+	case protocol.Confirmed:
 		paint, mark = p.Green, "✓"
-	case verify.Unchanged:
+	case protocol.Unchanged:
 		paint, mark = p.Green, "="
-	case verify.Planned:
+	case protocol.Planned:
 		paint, mark = p.Yellow, "-"
-	case verify.Unconfirmed, verify.Skipped:
+	case protocol.Unconfirmed, protocol.Skipped:
 		paint, mark = p.Yellow, "!"
 	}
 	label := string(r.Outcome)
@@ -126,7 +128,7 @@ func (p *receiptPrinter) outcome(r verify.Receipt) {
 		line += " (" + text.Printable(text.Line(r.Reason)) + ")"
 	}
 	fmt.Fprintln(p.Out, paint(label), line)
-	if r.Outcome == verify.Planned && r.Body != "" {
+	if r.Outcome == protocol.Planned && r.Body != "" {
 		printIndented(p.Out, text.Printable(r.Body))
 	}
 }

@@ -13,37 +13,39 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // The actions on a thread.
 const (
-	Reply     Action = "reply"
-	Resolve   Action = "resolve"
-	Unresolve Action = "unresolve"
+	Reply     protocol.Action = "reply"
+	Resolve   protocol.Action = "resolve"
+	Unresolve protocol.Action = "unresolve"
 )
 
 const resolvePermission = "changing a thread's state takes write access or the pull request's author; an App or fine-grained token needs contents: write and pull-requests: write"
 
 // GitHub fails larger requests partway.
 var (
-	replyKind     = &Kind{Action: Reply, PerRequest: 5, Posts: true, Permission: postPermission, Explain: explainReply}
-	resolveKind   = &Kind{Action: Resolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
-	unresolveKind = &Kind{Action: Unresolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
+	replyKind     = &protocol.Kind{Action: Reply, PerRequest: 5, Posts: true, Permission: postPermission, Explain: explainReply}
+	resolveKind   = &protocol.Kind{Action: Resolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
+	unresolveKind = &protocol.Kind{Action: Unresolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
 )
 
 func explainReply(err error) error {
 	if errors.Is(err, github.ErrInDraft) {
-		return &Stuck{Err: err}
+		return &protocol.Stuck{Err: err}
 	}
 	return err
 }
 
 // An Answer is what to do with a thread: reply, change its state, or both.
 type Answer struct {
-	Selector
-	Body   *Body
-	Then   Action        // Resolve, Unresolve or none
-	Reason github.Reason // with Resolve
+	target.Selector
+	Body   *protocol.Body
+	Then   protocol.Action // Resolve, Unresolve or none
+	Reason github.Reason   // with Resolve
 
 	All             bool // several threads may match
 	IncludeResolved bool
@@ -53,7 +55,7 @@ type Answer struct {
 }
 
 // Action returns the first thing that the answer does.
-func (a Answer) Action() Action {
+func (a Answer) Action() protocol.Action {
 	if a.Body != nil {
 		return Reply
 	}
@@ -68,14 +70,14 @@ func (a Answer) validate() error {
 }
 
 // state is that of the threads that the answer looks among.
-func (a Answer) state() State {
+func (a Answer) state() target.State {
 	switch {
 	case a.IncludeResolved:
-		return AnyState
+		return target.AnyState
 	case a.Then == Unresolve:
-		return Resolved
+		return target.Resolved
 	}
-	return Unresolved
+	return target.Unresolved
 }
 
 // AnswerOptions describe answers to the threads of one pull request.
@@ -87,13 +89,13 @@ type AnswerOptions struct {
 	Pick func([]*github.Thread) (*github.Thread, error)
 }
 
-// Validate implements [Input].
+// Validate implements [protocol.Input].
 func (o AnswerOptions) Validate() error {
 	if len(o.Answers) == 0 {
 		return exit.Failed.Errorf("the batch is empty").Hint("see `gh safe batch --help` for the format")
 	}
 	for _, a := range o.Answers {
-		if a.Selector == (Selector{}) && (o.Pick == nil || a.All) {
+		if a.Selector == (target.Selector{}) && (o.Pick == nil || a.All) {
 			return exit.Failed.Errorf("no thread was selected").
 				Hint("run `gh safe threads` for the handles, then add --thread HANDLE, or --path, --line, --match, --author or --outdated")
 		}
@@ -104,9 +106,9 @@ func (o AnswerOptions) Validate() error {
 	return nil
 }
 
-// Bodies implements [Input].
-func (o AnswerOptions) Bodies() []Body {
-	var bodies []Body
+// Bodies implements [protocol.Input].
+func (o AnswerOptions) Bodies() []protocol.Body {
+	var bodies []protocol.Body
 	for _, a := range o.Answers {
 		if a.Body != nil {
 			bodies = append(bodies, *a.Body)
@@ -117,7 +119,7 @@ func (o AnswerOptions) Bodies() []Body {
 
 // An AnswerResult says what became of answers.
 type AnswerResult struct {
-	Result
+	protocol.Result
 
 	// Left are the answers that would finish the job. Each names its thread by handle.
 	Left []Answer
@@ -132,10 +134,10 @@ type AnswerResult struct {
 }
 
 // AnswerThreads sends the answers. One capture checks them all before any is sent.
-func AnswerThreads(ctx context.Context, s *Session, name Name, o AnswerOptions) (AnswerResult, error) {
+func AnswerThreads(ctx context.Context, s *protocol.Session, name target.Name, o AnswerOptions) (AnswerResult, error) {
 	j := &answerJob{AnswerOptions: o}
 	j.Answers = slices.Clone(o.Answers)
-	job := Job{Action: "batch", Input: o, Capture: j.capture, Plan: j.plan}
+	job := protocol.Job{Action: "batch", Input: o, Capture: j.capture, Plan: j.plan}
 	if len(o.Answers) == 1 {
 		job.Action = o.Answers[0].Action()
 	}
@@ -164,9 +166,9 @@ func AnswerThreads(ctx context.Context, s *Session, name Name, o AnswerOptions) 
 
 type answerJob struct {
 	AnswerOptions
-	target         *Target
+	target         *target.Target
 	steps          []*answerStep
-	seen, resolved *Marks
+	seen, resolved *target.Marks
 
 	counting sync.WaitGroup // git counts the unpushed commits while the writes are sent
 	unpushed int
@@ -177,26 +179,26 @@ type answerStep struct {
 	Answer
 	thread        *github.Thread
 	post          post
-	reply, change *Write // either may be nil
+	reply, change *protocol.Write // either may be nil
 	objected      bool
 }
 
 // left returns the part of the answer that is not done.
 func (s *answerStep) left() (Answer, bool) {
-	a := Answer{Selector: Selector{Thread: s.thread.Handle()}, Then: s.Then, Reason: s.Reason}
+	a := Answer{Selector: target.Selector{Thread: s.thread.Handle()}, Then: s.Then, Reason: s.Reason}
 	if s.reply == nil || s.reply.Done() {
 		return a, s.change != nil && !s.change.Done()
 	}
 	a.Body, a.Again = s.Body, s.Again
-	a.IncludeResolved = s.thread.IsResolved || s.change != nil && s.change.Outcome != Skipped
+	a.IncludeResolved = s.thread.IsResolved || s.change != nil && s.change.Outcome != protocol.Skipped
 	return a, true
 }
 
 // capture also lets a person pick the thread, so that no lock is held meanwhile.
-func (j *answerJob) capture(ctx context.Context, q Query) (*Target, error) {
-	t, err := Pull(github.ThreadsOnly)(ctx, q)
+func (j *answerJob) capture(ctx context.Context, q target.Query) (*target.Target, error) {
+	t, err := target.Pull(github.ThreadsOnly)(ctx, q)
 	a := &j.Answers[0]
-	if err != nil || a.Selector != (Selector{}) {
+	if err != nil || a.Selector != (target.Selector{}) {
 		return t, err
 	}
 	candidates := slices.DeleteFunc(slices.Clone(t.Pull.Threads), func(thread *github.Thread) bool { return !a.state().Holds(thread) })
@@ -211,13 +213,13 @@ func (j *answerJob) capture(ctx context.Context, q Query) (*Target, error) {
 	return t, nil
 }
 
-func (j *answerJob) plan(ctx context.Context, p *Plan) error {
+func (j *answerJob) plan(ctx context.Context, p *protocol.Plan) error {
 	if err := j.choose(ctx, p.Target); err != nil {
 		return err
 	}
-	j.target, j.seen, j.resolved = p.Target, Seen(p.Checkout, p.Pull), SeenResolved(p.Pull)
+	j.target, j.seen, j.resolved = p.Target, target.Seen(p.Checkout, p.Pull), target.SeenResolved(p.Pull)
 	round := sync.OnceValues(func() (time.Time, error) { return roundStart(ctx, p.Target) })
-	stepOf := map[*Write]*answerStep{}
+	stepOf := map[*protocol.Write]*answerStep{}
 	for _, step := range j.steps {
 		if err := step.plan(p, round); err != nil {
 			return err
@@ -225,7 +227,7 @@ func (j *answerJob) plan(ctx context.Context, p *Plan) error {
 		stepOf[step.reply], stepOf[step.change] = step, step
 		j.noteState(step.thread)
 	}
-	p.ReadBack = func(ctx context.Context, writes []*Write) error {
+	p.ReadBack = func(ctx context.Context, writes []*protocol.Write) error {
 		threads := make([]*github.Thread, len(writes))
 		for i, w := range writes {
 			threads[i] = stepOf[w].thread
@@ -263,13 +265,13 @@ func (j *answerJob) noteState(t *github.Thread) {
 }
 
 // choose gives each answer its threads, or refuses them all.
-func (j *answerJob) choose(ctx context.Context, t *Target) error {
-	wants, texts := make([]Want, len(j.Answers)), make([]string, len(j.Answers))
+func (j *answerJob) choose(ctx context.Context, t *target.Target) error {
+	wants, texts := make([]target.Want, len(j.Answers)), make([]string, len(j.Answers))
 	for i, a := range j.Answers {
 		if a.Body != nil {
 			texts[i] = a.Body.Final()
 		}
-		wants[i] = Want{
+		wants[i] = target.Want{
 			Selector: a.Selector, State: a.state(), Several: a.All, Replies: a.Body != nil, Repeats: a.Again, Source: a.Source,
 			IsDone: func(thread *github.Thread) bool {
 				_, replied := post{text: texts[i], before: thread.Comments}.latestCopy()
@@ -287,8 +289,8 @@ func (j *answerJob) choose(ctx context.Context, t *Target) error {
 	return err
 }
 
-func (s *answerStep) plan(p *Plan, roundStart func() (time.Time, error)) (err error) {
-	add := func(kind *Kind, mutation github.Mutation) *Write {
+func (s *answerStep) plan(p *protocol.Plan, roundStart func() (time.Time, error)) (err error) {
+	add := func(kind *protocol.Kind, mutation github.Mutation) *protocol.Write {
 		w := p.Add(kind, s.thread.Location(), mutation)
 		w.Thread = s.thread.Handle()
 		return w
@@ -319,7 +321,7 @@ func (s *answerStep) plan(p *Plan, roundStart func() (time.Time, error)) (err er
 	return nil
 }
 
-func isPlanned(w *Write) bool { return w != nil && w.Outcome == Planned }
+func isPlanned(w *protocol.Write) bool { return w != nil && w.Outcome == protocol.Planned }
 
 // checkAllowed refuses a job whose replies would stay invisible, or that would stop halfway.
 func (j *answerJob) checkAllowed() error {
@@ -332,11 +334,11 @@ func (j *answerJob) checkAllowed() error {
 				Hint("a person submits or discards that review at %s/files; then run the command again", t.Pull.URL)
 		}
 		if isPlanned(s.reply) && !s.thread.CanReply {
-			denied = append(denied, "cannot reply: "+Describe(s.thread))
+			denied = append(denied, "cannot reply: "+target.Describe(s.thread))
 			refusal.Hint(postPermission)
 		}
 		if isPlanned(s.change) && (s.Then == Resolve && !s.thread.CanResolve || s.Then == Unresolve && !s.thread.CanUnresolve) {
-			denied = append(denied, fmt.Sprintf("cannot %s: %s", s.Then, Describe(s.thread)))
+			denied = append(denied, fmt.Sprintf("cannot %s: %s", s.Then, target.Describe(s.thread)))
 			refusal.Hint(resolvePermission)
 		}
 	}

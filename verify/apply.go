@@ -11,6 +11,8 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/lanes/patch"
 	"gh-safe/internal/secret"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // branchPrefix starts the name of every branch that a patch gets for itself.
@@ -27,7 +29,7 @@ type ApplyOptions struct {
 	Allowed    patch.Globs
 }
 
-// Validate implements [Input].
+// Validate implements [protocol.Input].
 func (o ApplyOptions) Validate() error {
 	if head := o.ExpectHead; head != "" && !git.IsID(head, git.ShortID, git.FullID) {
 		return exit.Failed.Errorf("%q is not a commit id", head).Hint("give --expect-head 7 to 40 hex digits")
@@ -35,40 +37,40 @@ func (o ApplyOptions) Validate() error {
 	return checkNoModelKey()
 }
 
-// Bodies implements [Input]. The patch's title and body are made inert and
+// Bodies implements [protocol.Input]. The patch's title and body are made inert and
 // checked when it is unpacked.
-func (ApplyOptions) Bodies() []Body { return nil }
+func (ApplyOptions) Bodies() []protocol.Body { return nil }
 
 // Apply publishes a patch. The name's Arg is a pull request, or empty.
-func Apply(ctx context.Context, s *Session, name Name, o ApplyOptions) (Result, error) {
+func Apply(ctx context.Context, s *protocol.Session, name target.Name, o ApplyOptions) (protocol.Result, error) {
 	if o.PushToPull && name.Arg == "" {
-		return Result{}, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
+		return protocol.Result{}, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
 	}
 	o.ExpectHead = strings.ToLower(o.ExpectHead)
 	if err := cmp.Or(checkBranchNames(ctx, s.Checkout.Git, o.Name, o.Base), o.Validate()); err != nil {
-		return Result{}, err
+		return protocol.Result{}, err
 	}
 	if o.Patch.IsEmpty() {
 		s.Report.Notice("the patch is empty, so there is nothing to apply")
-		return Result{Receipts: []Receipt{}}, nil
+		return protocol.Result{Receipts: []protocol.Receipt{}}, nil
 	}
 	scratch, err := patch.OpenScratchRepo(ctx, s.Checkout)
 	if err != nil {
-		return Result{}, err
+		return protocol.Result{}, err
 	}
 	defer scratch.Close()
 
-	capture := Repository
+	capture := target.Repository
 	if name.Arg != "" {
-		capture = func(ctx context.Context, q Query) (*Target, error) {
-			t, err := Pull(github.Parts{})(ctx, q)
+		capture = func(ctx context.Context, q target.Query) (*target.Target, error) {
+			t, err := target.Pull(github.Parts{})(ctx, q)
 			if err == nil {
 				t.BeyondNumber = !o.PushToPull
 			}
 			return t, err
 		}
 	}
-	return s.Run(ctx, name, Job{Action: "patch apply", Input: o, Capture: capture, Plan: func(ctx context.Context, plan *Plan) error {
+	return s.Run(ctx, name, protocol.Job{Action: "patch apply", Input: o, Capture: capture, Plan: func(ctx context.Context, plan *protocol.Plan) error {
 		p := &patchPlanner{ApplyOptions: o, Plan: plan, scratch: scratch}
 		if err := p.chooseTarget(); err != nil {
 			return err
@@ -104,7 +106,7 @@ func checkNoModelKey() error {
 // A patchPlanner plans the writes that publish a patch.
 type patchPlanner struct {
 	ApplyOptions
-	*Plan
+	*protocol.Plan
 	scratch *patch.ScratchRepo
 	remote  git.Remote
 

@@ -8,6 +8,8 @@ import (
 
 	"gh-safe/internal/entries"
 	"gh-safe/internal/github"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // ParseBatch reads the text of a batch file. Untrusted says that a model wrote the replies.
@@ -19,7 +21,7 @@ func ParseBatch(content string, untrusted bool) ([]Answer, error) {
 		Set: setAnswerKey,
 		Finish: func(a *Answer, source string) (problems []string) {
 			a.Source = source
-			if a.Selector == (Selector{}) {
+			if a.Selector == (target.Selector{}) {
 				problems = append(problems, "it selects no thread")
 			}
 			if a.Body == nil && a.Then == "" {
@@ -59,7 +61,7 @@ func setAnswerKey(a *Answer, key string, value json.RawMessage) (err error) {
 	case "includeResolved":
 		a.IncludeResolved, err = entries.Bool(value)
 	case "body":
-		a.Body = &Body{}
+		a.Body = &protocol.Body{}
 		a.Body.Text, err = entries.Text(value)
 	case "resolve":
 		var resolve bool

@@ -10,6 +10,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/verify"
+	"gh-safe/verify/target"
 )
 
 func TestTheProblemsOfABatchFile(t *testing.T) {
@@ -87,7 +88,7 @@ func FuzzParseBatch(f *testing.F) {
 			t.Fatalf("%d answers, %v", len(answers), err)
 		}
 		for _, a := range answers {
-			if a.Selector == (verify.Selector{}) || a.Body == nil && a.Then == "" || a.Body != nil && a.Body.Validate() != nil {
+			if a.Selector == (target.Selector{}) || a.Body == nil && a.Then == "" || a.Body != nil && a.Body.Validate() != nil {
 				t.Fatalf("took %+v", a)
 			}
 		}

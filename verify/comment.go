@@ -3,30 +3,33 @@ package verify
 import (
 	"context"
 	"time"
+
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 const postPermission = "posting takes a conversation that is not locked; an App or fine-grained token needs pull-requests: write (issues: write on an issue)"
 
-var commentKind = &Kind{Action: "comment", Posts: true, Permission: postPermission}
+var commentKind = &protocol.Kind{Action: "comment", Posts: true, Permission: postPermission}
 
 // CommentOptions describe a comment for the conversation of a pull request or an issue.
 type CommentOptions struct {
-	Body  Body
+	Body  protocol.Body
 	Again bool
 }
 
-// Validate implements [Input].
+// Validate implements [protocol.Input].
 func (CommentOptions) Validate() error { return nil }
 
-// Bodies implements [Input].
-func (o CommentOptions) Bodies() []Body { return []Body{o.Body} }
+// Bodies implements [protocol.Input].
+func (o CommentOptions) Bodies() []protocol.Body { return []protocol.Body{o.Body} }
 
 // Comment posts the comment, unless this account has posted it in this round.
-func Comment(ctx context.Context, s *Session, name Name, o CommentOptions) (Result, error) {
-	return s.Run(ctx, name, Job{Action: commentKind.Action, Input: o, Capture: Conversation, Plan: o.plan})
+func Comment(ctx context.Context, s *protocol.Session, name target.Name, o CommentOptions) (protocol.Result, error) {
+	return s.Run(ctx, name, protocol.Job{Action: commentKind.Action, Input: o, Capture: target.Conversation, Plan: o.plan})
 }
 
-func (o CommentOptions) plan(ctx context.Context, p *Plan) (err error) {
+func (o CommentOptions) plan(ctx context.Context, p *protocol.Plan) (err error) {
 	comment := post{text: o.Body.Final(), again: o.Again, before: p.Issue.Comments}
 	var round time.Time
 	if comment.needsRound() || p.Issue.HasEarlierComments() && !o.Again {
@@ -43,7 +46,7 @@ func (o CommentOptions) plan(ctx context.Context, p *Plan) (err error) {
 
 	w := p.Add(commentKind, "", p.Issue.AddComment(comment.text))
 	comment.prepare(w, round)
-	p.ReadBack = func(ctx context.Context, _ []*Write) error {
+	p.ReadBack = func(ctx context.Context, _ []*protocol.Write) error {
 		comments, err := p.Client.LatestComments(ctx, p.Issue)
 		comment.recognize(w, comments)
 		return err

@@ -13,7 +13,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/testing/fakehub"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 func TestReplyAndResolveTakeFourRequestsOnOneConnection(t *testing.T) {
@@ -152,7 +152,7 @@ func TestARunRightAfterExit5LooksAgain(t *testing.T) {
 }
 
 func TestAgainIsSafeToRunAgainAfterExit5(t *testing.T) {
-	for kind, second := range map[fakehub.FaultKind]verify.Outcome{fakehub.BadGatewayBefore: confirmed, fakehub.BadGatewayAfter: unchanged} {
+	for kind, second := range map[fakehub.FaultKind]protocol.Outcome{fakehub.BadGatewayBefore: confirmed, fakehub.BadGatewayAfter: unchanged} {
 		inBubble(t, func(t *testing.T, f *fixture) {
 			f.pull.AddThread("a.go", 10, "Flaky").AddReply("/retest", fakehub.By(fakehub.Maintainer))
 			const retest = "reply 7 --path a.go -b /retest --again"
@@ -204,7 +204,7 @@ func TestALargeBatchKeepsToGitHubsLimits(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		tr := batchTrial(200)(f)
 		began := time.Now()
-		r := f.expect(f.start(t.Context(), tr), exit.OK, slices.Repeat([]verify.Outcome{confirmed}, 400)...)
+		r := f.expect(f.start(t.Context(), tr), exit.OK, slices.Repeat([]protocol.Outcome{confirmed}, 400)...)
 
 		var last time.Time
 		for _, r := range f.hub.Requests() {
@@ -232,9 +232,9 @@ func TestAnInterruptedBatchSaysWhereItStopped(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		f.hub.After(aReply, 1, cancel)
 		r := f.start(ctx, batchTrial(12)(f))
-		want := slices.Concat(slices.Repeat([]verify.Outcome{confirmed, skipped}, 5), slices.Repeat([]verify.Outcome{skipped}, 14))
+		want := slices.Concat(slices.Repeat([]protocol.Outcome{confirmed, skipped}, 5), slices.Repeat([]protocol.Outcome{skipped}, 14))
 		f.says(f.expect(r, exit.Unconfirmed, want...), "to finish, run: gh safe batch 7 --file ")
-		f.run(r.finishers()[0], exit.OK, slices.Repeat([]verify.Outcome{confirmed}, 5+14)...)
+		f.run(r.finishers()[0], exit.OK, slices.Repeat([]protocol.Outcome{confirmed}, 5+14)...)
 	})
 }
 

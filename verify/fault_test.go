@@ -13,7 +13,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/testing/fakehub"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 // A trial is a command, and every write that it must lead to.
@@ -117,7 +117,7 @@ func (a *attempt) untilDone() {
 
 		switch wrote := a.hub.Writes()[before:]; {
 		case r.code == exit.OK:
-			if slices.ContainsFunc(r.outcomes(), func(o verify.Outcome) bool { return o != confirmed && o != unchanged }) {
+			if slices.ContainsFunc(r.outcomes(), func(o protocol.Outcome) bool { return o != confirmed && o != unchanged }) {
 				a.t.Fatalf("%s: exit 0 with\n%s", todo[0].command, r.stdout)
 			}
 			todo = todo[1:]

@@ -19,15 +19,16 @@ import (
 	"gh-safe/internal/testing/fakehub"
 	"gh-safe/internal/ui"
 	"gh-safe/origin"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 const (
-	confirmed   = verify.Confirmed
-	unchanged   = verify.Unchanged
-	unconfirmed = verify.Unconfirmed
-	failed      = verify.Failed
-	skipped     = verify.Skipped
+	confirmed   = protocol.Confirmed
+	unchanged   = protocol.Unchanged
+	unconfirmed = protocol.Unconfirmed
+	failed      = protocol.Failed
+	skipped     = protocol.Skipped
 
 	fixAndResolve = "reply 7 --path a.go -b Fixed. --resolve"
 
@@ -120,17 +121,17 @@ func (f *fixture) exec(ctx context.Context, line, stdin string) ran {
 	must(err)
 	var stdout, stderr strings.Builder
 	streams := &ui.IO{In: strings.NewReader(stdin), Out: &stdout, Err: &stderr}
-	finder := &verify.Finder{Checkout: f.checkout, Options: github.Options{Notify: streams.Notice, Transport: f.transport()}}
+	finder := &target.Finder{Checkout: f.checkout, Options: github.Options{Notify: streams.Notice, Transport: f.transport()}}
 	code := cmd.Run(ctx, streams, finder, args)
 	return ran{code, stdout.String(), stderr.String()}
 }
 
 // outcomes returns those of the printed receipts.
-func (r ran) outcomes() []verify.Outcome {
-	var outcomes []verify.Outcome
+func (r ran) outcomes() []protocol.Outcome {
+	var outcomes []protocol.Outcome
 	for line := range strings.Lines(r.stdout) {
 		word, _, _ := strings.Cut(line, " ")
-		if outcome := verify.Outcome(word); slices.Contains([]verify.Outcome{confirmed, unchanged, unconfirmed, failed, skipped}, outcome) {
+		if outcome := protocol.Outcome(word); slices.Contains([]protocol.Outcome{confirmed, unchanged, unconfirmed, failed, skipped}, outcome) {
 			outcomes = append(outcomes, outcome)
 		}
 	}
@@ -151,18 +152,18 @@ func (r ran) hinted(text string) []string {
 func (r ran) finishers() []string { return r.hinted("to finish, run: ") }
 
 // run runs a command line, and checks its exit code and outcomes.
-func (f *fixture) run(line string, code exit.Code, outcomes ...verify.Outcome) ran {
+func (f *fixture) run(line string, code exit.Code, outcomes ...protocol.Outcome) ran {
 	f.t.Helper()
 	return f.expect(f.exec(f.t.Context(), line, ""), code, outcomes...)
 }
 
 // batch is run for a batch file on standard input.
-func (f *fixture) batch(content string, code exit.Code, outcomes ...verify.Outcome) ran {
+func (f *fixture) batch(content string, code exit.Code, outcomes ...protocol.Outcome) ran {
 	f.t.Helper()
 	return f.expect(f.exec(f.t.Context(), "batch 7 --file -", content), code, outcomes...)
 }
 
-func (f *fixture) expect(r ran, code exit.Code, outcomes ...verify.Outcome) ran {
+func (f *fixture) expect(r ran, code exit.Code, outcomes ...protocol.Outcome) ran {
 	f.t.Helper()
 	if r.code != code || !slices.Equal(r.outcomes(), outcomes) {
 		f.t.Fatalf("exit %d with %v, want exit %d with %v\n%.3000s%.3000s", r.code, r.outcomes(), code, outcomes, r.stdout, r.stderr)

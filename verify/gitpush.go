@@ -12,34 +12,36 @@ import (
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/internal/text"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // PushAction is the action of a write that moves a branch.
-const PushAction Action = "push"
+const PushAction protocol.Action = "push"
 
-var pushKind = &Kind{Action: PushAction}
+var pushKind = &protocol.Kind{Action: PushAction}
 
 // A branchPush is the write that makes an update.
 type branchPush struct {
-	*Write
-	target *Target
+	*protocol.Write
+	target *target.Target
 	remote git.Remote
 	update git.Update
 }
 
-func addPush(p *Plan, remote git.Remote, u git.Update) branchPush {
+func addPush(p *protocol.Plan, remote git.Remote, u git.Update) branchPush {
 	push := branchPush{target: p.Target, remote: remote, update: u}
 	push.Write = p.AddFunc(pushKind, u.Branch, push.send)
 	return push
 }
 
-func unchangedPush(p *Plan, u git.Update, reason string) branchPush {
+func unchangedPush(p *protocol.Plan, u git.Update, reason string) branchPush {
 	return branchPush{Write: p.AddUnchanged(pushKind, u.Branch, commitURL(p.Target, u.To), reason), target: p.Target, update: u}
 }
 
-func (b branchPush) send(ctx context.Context) Response {
+func (b branchPush) send(ctx context.Context) protocol.Response {
 	report, err := b.remote.Push(ctx, b.update)
-	response := Response{Published: err == nil, Err: explainPush(report, err)}
+	response := protocol.Response{Published: err == nil, Err: explainPush(report, err)}
 	// After a dropped connection curl sends the push again, and what GitHub
 	// rejects may be the second copy.
 	if strings.HasPrefix(report.Status, "[remote rejected]") {
@@ -74,7 +76,7 @@ func (b branchPush) recognize(ctx context.Context, tip string) {
 }
 
 // readBack is the ReadBack of a plan that has only this write.
-func (b branchPush) readBack(ctx context.Context, _ []*Write) error {
+func (b branchPush) readBack(ctx context.Context, _ []*protocol.Write) error {
 	fresh, err := b.target.Client.Branch(ctx, b.target.Repo, b.update.Branch)
 	if err == nil {
 		b.recognize(ctx, fresh.Tip)
@@ -111,4 +113,4 @@ func explainPush(report git.PushReport, err error) error {
 // outage marks a push's fate as unknown, and puts git's many lines on one.
 func outage(err error) error { return github.NewOutage(errors.New(text.Line(err.Error()))) }
 
-func commitURL(t *Target, commit string) string { return webURL(t) + "/commit/" + commit }
+func commitURL(t *target.Target, commit string) string { return webURL(t) + "/commit/" + commit }

@@ -9,6 +9,8 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/text"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // skipObjections leaves open each thread where the reply is already there and has
@@ -17,7 +19,7 @@ func (j *answerJob) skipObjections() {
 	var lines []string
 	var objected []*answerStep
 	for _, s := range j.steps {
-		if s.Then != Resolve || !isPlanned(s.change) || s.reply == nil || s.reply.Outcome != Unchanged {
+		if s.Then != Resolve || !isPlanned(s.change) || s.reply == nil || s.reply.Outcome != protocol.Unchanged {
 			continue
 		}
 		reply, _ := s.post.latestCopy()
@@ -52,7 +54,7 @@ func (j *answerJob) checkSeen() error {
 		return nil
 	}
 	// A refusal prints no objection, so the marks of those are not kept.
-	seen := Seen(j.target.Checkout, j.target.Pull)
+	seen := target.Seen(j.target.Checkout, j.target.Pull)
 	for _, thread := range threads {
 		seen.MarkEnd(thread)
 	}
@@ -65,7 +67,7 @@ func (j *answerJob) checkSeen() error {
 
 // showComments returns a line for the thread, then the comments as the digest prints them.
 func showComments(pull *github.Pull, thread *github.Thread, comments []github.Comment) []string {
-	lines := []string{Describe(thread)}
+	lines := []string{target.Describe(thread)}
 	for _, c := range comments {
 		lines = append(lines, text.Indent(review.ShowComment(pull, c).Lines())...)
 	}

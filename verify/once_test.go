@@ -12,7 +12,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/testing/fakehub"
-	"gh-safe/verify"
+	"gh-safe/verify/protocol"
 )
 
 func (f *fixture) push() {
@@ -29,7 +29,7 @@ func TestWhenTheSameTextIsARepeat(t *testing.T) {
 	for name, tt := range map[string]struct {
 		between []func(*fixture)
 		flags   string
-		want    verify.Outcome
+		want    protocol.Outcome
 	}{
 		"at once":                    {nil, "", unchanged},
 		"after other posts":          {[]func(*fixture){sayMore, speak, sayMore}, "", unchanged},
@@ -73,7 +73,7 @@ func TestOnAnIssueANewRoundTakesACommentAndTenMinutes(t *testing.T) {
 
 func TestALongConversationIsReadOnlyAsFarAsTheRoundGoes(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		requests := func(command string, want verify.Outcome) int {
+		requests := func(command string, want protocol.Outcome) int {
 			f.hub.ResetLogs()
 			f.run(command, exit.OK, want)
 			return len(f.hub.Requests())
@@ -134,7 +134,7 @@ func TestALostRaceDeletesOnlyTheRunsOwnPost(t *testing.T) {
 		flags  string
 		author string
 		fault  fakehub.Fault
-		want   verify.Outcome
+		want   protocol.Outcome
 		left   int
 	}{
 		"lost":                     {"", fakehub.Maintainer, fakehub.Fault{}, unchanged, 1},

@@ -7,15 +7,17 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // OpenPullAction is the action of a write that opens a pull request.
-const OpenPullAction Action = "open-pull-request"
+const OpenPullAction protocol.Action = "open-pull-request"
 
 // openPullKind is the kind of write that opens a pull request in the target's
 // repository, for a comparison such as main...feature.
-func openPullKind(t *Target, comparison string) *Kind {
-	return &Kind{Action: OpenPullAction, Explain: func(err error) error {
+func openPullKind(t *target.Target, comparison string) *protocol.Kind {
+	return &protocol.Kind{Action: OpenPullAction, Explain: func(err error) error {
 		rejection, ok := errors.AsType[*github.Rejection](err)
 		if !ok {
 			return err

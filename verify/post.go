@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gh-safe/internal/github"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // issueRound is how long the same text is a repeat on an issue, whoever has
@@ -40,11 +42,11 @@ func (p post) needsRound() bool {
 
 // prepare makes w the post, and marks it unchanged if the text has been posted
 // since the round began. The zero time counts a copy of any age.
-func (p post) prepare(w *Write, round time.Time) {
+func (p post) prepare(w *protocol.Write, round time.Time) {
 	w.Body, w.Again = p.text, p.again
 	for _, c := range p.before {
 		if p.isCopy(c) {
-			w.Copies = append(w.Copies, Copy{ID: c.URL, URL: c.URL})
+			w.Copies = append(w.Copies, protocol.Copy{ID: c.URL, URL: c.URL})
 		}
 	}
 	if c, found := p.latestCopy(); found && !p.again && !c.CreatedAt.Before(round) {
@@ -53,7 +55,7 @@ func (p post) prepare(w *Write, round time.Time) {
 }
 
 // recognize looks for w among the comments that a fresh query shows in its place.
-func (p post) recognize(w *Write, comments []github.Comment) {
+func (p post) recognize(w *protocol.Write, comments []github.Comment) {
 	added := slices.DeleteFunc(slices.Clone(comments), func(c github.Comment) bool {
 		return c.URL != w.URL && !p.isCopy(c) || p.wasThere(c)
 	})
@@ -83,7 +85,7 @@ func (p post) wasThere(c github.Comment) bool {
 
 // roundStart returns when the present round began. A round is over once the head
 // has moved and somebody else has spoken, and then the same words mean something new.
-func roundStart(ctx context.Context, t *Target) (time.Time, error) {
+func roundStart(ctx context.Context, t *target.Target) (time.Time, error) {
 	activity, err := t.Client.Activity(ctx, t.Issue)
 	moved := t.Client.Now().Add(-issueRound)
 	if activity.IsPull {
@@ -94,7 +96,7 @@ func roundStart(ctx context.Context, t *Target) (time.Time, error) {
 
 // headMovedAt returns a time at which the head had not yet moved to where it is.
 // GitHub does not say when a commit was pushed, but the checkout that pushed knows.
-func headMovedAt(ctx context.Context, t *Target, head github.Head) (moved time.Time) {
+func headMovedAt(ctx context.Context, t *target.Target, head github.Head) (moved time.Time) {
 	now := t.Client.Now()
 	// A commit's date is whatever its author's clock said.
 	if head.CommittedAt.Before(now.Add(time.Second)) {

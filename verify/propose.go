@@ -13,11 +13,12 @@ import (
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/internal/lanes/patch"
+	"gh-safe/verify/protocol"
 )
 
 const otherNameHint = "give the patch another branch with --name"
 
-var updatePullKind = &Kind{Action: "update-pull-request", Permission: pullPermission}
+var updatePullKind = &protocol.Kind{Action: "update-pull-request", Permission: pullPermission}
 
 // planProposal plans for a branch that is at tip, which is empty for a new one.
 func (p *patchPlanner) planProposal(ctx context.Context, tip string) error {
@@ -60,7 +61,7 @@ func (p *patchPlanner) planProposal(ctx context.Context, tip string) error {
 	pull := p.planPull(branch, existing, push.Write)
 	push.Number, pull.Number = existing.Number, existing.Number
 
-	p.ReadBack = func(ctx context.Context, writes []*Write) error {
+	p.ReadBack = func(ctx context.Context, writes []*protocol.Write) error {
 		fresh, err := p.Client.Branch(ctx, p.Repo, p.route.Branch)
 		if err != nil {
 			return err
@@ -127,10 +128,10 @@ func (p *patchPlanner) replaceBranch(ctx context.Context, branch *github.Branch,
 }
 
 // planPull plans the write that opens the pull request, or rewords the existing one.
-func (p *patchPlanner) planPull(branch *github.Branch, existing github.BranchPull, push *Write) *Write {
+func (p *patchPlanner) planPull(branch *github.Branch, existing github.BranchPull, push *protocol.Write) *protocol.Write {
 	title, body := p.change.Headline(), p.change.Description()
 	subject := p.route.Target + "..." + p.route.Branch
-	var w *Write
+	var w *protocol.Write
 	switch {
 	case existing.Number == 0:
 		w = p.Add(openPullKind(p.Target, subject), subject, branch.CreatePull(p.route.Target, title, body))

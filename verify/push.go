@@ -10,6 +10,8 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/text"
 	"gh-safe/origin"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // PushOptions say how HEAD may be pushed.
@@ -18,15 +20,15 @@ type PushOptions struct {
 	ForceWithLease bool
 }
 
-// Validate implements [Input].
+// Validate implements [protocol.Input].
 func (PushOptions) Validate() error { return nil }
 
-// Bodies implements [Input].
-func (PushOptions) Bodies() []Body { return nil }
+// Bodies implements [protocol.Input].
+func (PushOptions) Bodies() []protocol.Body { return nil }
 
 // Push sends HEAD to the pull request's head branch.
-func Push(ctx context.Context, s *Session, name Name, o PushOptions) (Result, error) {
-	plan := func(ctx context.Context, p *Plan) error {
+func Push(ctx context.Context, s *protocol.Session, name target.Name, o PushOptions) (protocol.Result, error) {
+	plan := func(ctx context.Context, p *protocol.Plan) error {
 		if err := checkPushable(p.Target); err != nil {
 			return err
 		}
@@ -49,10 +51,10 @@ func Push(ctx context.Context, s *Session, name Name, o PushOptions) (Result, er
 		p.ReadBack = push.readBack
 		return err
 	}
-	return s.Run(ctx, name, Job{Action: PushAction, Input: o, Capture: Head, Lock: NoLock, Plan: plan})
+	return s.Run(ctx, name, protocol.Job{Action: PushAction, Input: o, Capture: target.Head, Lock: protocol.NoLock, Plan: plan})
 }
 
-func checkOpen(t *Target) error {
+func checkOpen(t *target.Target) error {
 	if t.Pull.IsOpen() {
 		return nil
 	}
@@ -60,7 +62,7 @@ func checkOpen(t *Target) error {
 }
 
 // checkPushable refuses a pull request whose head branch must not be written to.
-func checkPushable(t *Target) error {
+func checkPushable(t *target.Target) error {
 	if err := checkNotDefault(t.Repo, t.Pull.Head.Branch); err != nil {
 		return err
 	}
@@ -85,7 +87,7 @@ func (OtherName) Error() string { return "the local branch has another name" }
 
 // checkCurrentBranch returns the branch that is checked out, or the zero value. It
 // refuses one whose commits are likely meant for another pull request.
-func checkCurrentBranch(ctx context.Context, t *Target, named bool) (origin.Branch, error) {
+func checkCurrentBranch(ctx context.Context, t *target.Target, named bool) (origin.Branch, error) {
 	name, attached := t.Checkout.Git.Branch(ctx)
 	if !attached {
 		return origin.Branch{}, nil
@@ -139,7 +141,7 @@ const (
 )
 
 // planHead adds the push of the user's own HEAD to the plan, or refuses it.
-func (o PushOptions) planHead(ctx context.Context, p *Plan, remote git.Remote, u git.Update, local origin.Branch) (branchPush, error) {
+func (o PushOptions) planHead(ctx context.Context, p *protocol.Plan, remote git.Remote, u git.Update, local origin.Branch) (branchPush, error) {
 	g := remote.Git
 	if u.From == u.To {
 		return unchangedPush(p, u, "the branch is at this commit"), nil

@@ -17,10 +17,11 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/origin"
+	"gh-safe/verify/target"
 )
 
 // remoteFor returns a way from g to the target's repository, and to nowhere else.
-func remoteFor(ctx context.Context, t *Target, g git.Runner) (git.Remote, error) {
+func remoteFor(ctx context.Context, t *target.Target, g git.Runner) (git.Remote, error) {
 	settings := t.Checkout.Config
 	// A replacement could make any commit look like a fast-forward.
 	g = g.WithToken(settings, t.Client.Site(), t.Client.Token().Value).WithTimeouts(settings).WithEnv("GIT_NO_REPLACE_OBJECTS=1")
@@ -67,10 +68,10 @@ func remoteFor(ctx context.Context, t *Target, g git.Runner) (git.Remote, error)
 	return git.Remote{}, refusal.Hint("see them with: git config --get-regexp 'pushurl|insteadof'")
 }
 
-func webURL(t *Target) string { return t.Client.Site() + "/" + t.Repo.FullName() }
+func webURL(t *target.Target) string { return t.Client.Site() + "/" + t.Repo.FullName() }
 
 // cloneURL is the URL that gh would clone from.
-func cloneURL(t *Target) string {
+func cloneURL(t *target.Target) string {
 	if cfg, err := config.Read(nil); err == nil {
 		protocol, err := cfg.Get([]string{"hosts", t.Repo.Host, "git_protocol"})
 		if err != nil {

@@ -10,11 +10,13 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 const pullPermission = "an App or fine-grained token needs pull-requests: write"
 
-var requestKind = &Kind{Action: "request-review", Permission: pullPermission, Explain: explainCopilot}
+var requestKind = &protocol.Kind{Action: "request-review", Permission: pullPermission, Explain: explainCopilot}
 
 // RequestOptions say who is to be asked for a review.
 type RequestOptions struct {
@@ -22,24 +24,24 @@ type RequestOptions struct {
 	Again     bool
 }
 
-// Validate implements [Input].
+// Validate implements [protocol.Input].
 func (RequestOptions) Validate() error { return nil }
 
-// Bodies implements [Input].
-func (RequestOptions) Bodies() []Body { return nil }
+// Bodies implements [protocol.Input].
+func (RequestOptions) Bodies() []protocol.Body { return nil }
 
 // A RequestResult says what became of a request for reviews.
 type RequestResult struct {
-	Result
+	protocol.Result
 	Left  []github.Actor // those who may not have been asked
 	Stale []string       // the URLs of what the reviewers said before they were asked
 }
 
 // RequestReview asks the reviewers who have not been asked, and removes nobody.
-func RequestReview(ctx context.Context, s *Session, name Name, o RequestOptions) (RequestResult, error) {
-	j := &requestJob{RequestOptions: o, asks: map[*Write][]github.Actor{}}
-	result, err := s.Run(ctx, name, Job{
-		Action: requestKind.Action, Input: o, Capture: Pull(github.Parts{Reviews: true, Comments: true}), Plan: j.plan,
+func RequestReview(ctx context.Context, s *protocol.Session, name target.Name, o RequestOptions) (RequestResult, error) {
+	j := &requestJob{RequestOptions: o, asks: map[*protocol.Write][]github.Actor{}}
+	result, err := s.Run(ctx, name, protocol.Job{
+		Action: requestKind.Action, Input: o, Capture: target.Pull(github.Parts{Reviews: true, Comments: true}), Plan: j.plan,
 	})
 	left := slices.DeleteFunc(slices.Clone(o.Reviewers), func(reviewer github.Actor) bool {
 		for w, asked := range j.asks {
@@ -54,11 +56,11 @@ func RequestReview(ctx context.Context, s *Session, name Name, o RequestOptions)
 
 type requestJob struct {
 	RequestOptions
-	asks  map[*Write][]github.Actor
+	asks  map[*protocol.Write][]github.Actor
 	stale []string
 }
 
-func (j *requestJob) plan(ctx context.Context, p *Plan) error {
+func (j *requestJob) plan(ctx context.Context, p *protocol.Plan) error {
 	if !p.Pull.IsOpen() {
 		return exit.Refused.Errorf("%s is %s", p.Target, p.Pull.State.Word()).Hint("name an open pull request")
 	}
@@ -87,7 +89,7 @@ func (j *requestJob) plan(ctx context.Context, p *Plan) error {
 	if slices.ContainsFunc(toAsk, github.Copilot.Is) {
 		j.ask(p, p.Pull.RequestCopilot(), github.Copilot)
 	}
-	p.ReadBack = func(ctx context.Context, writes []*Write) error {
+	p.ReadBack = func(ctx context.Context, writes []*protocol.Write) error {
 		fresh, err := p.Client.Pull(ctx, p.Repo.Repo, p.Number, github.Parts{Reviews: true})
 		if err != nil {
 			return err
@@ -102,12 +104,12 @@ func (j *requestJob) plan(ctx context.Context, p *Plan) error {
 	return nil
 }
 
-func (j *requestJob) ask(p *Plan, mutation github.Mutation, reviewers ...github.Actor) {
+func (j *requestJob) ask(p *protocol.Plan, mutation github.Mutation, reviewers ...github.Actor) {
 	w := p.Add(requestKind, github.JoinActors(reviewers), mutation)
 	w.Again, j.asks[w] = j.Again, reviewers
 	for _, event := range p.Pull.RequestEvents {
 		if slices.ContainsFunc(reviewers, event.Reviewer.Is) {
-			w.Copies = append(w.Copies, Copy{ID: fmt.Sprint(event), URL: p.Pull.URL})
+			w.Copies = append(w.Copies, protocol.Copy{ID: fmt.Sprint(event), URL: p.Pull.URL})
 		}
 	}
 }
@@ -115,7 +117,7 @@ func (j *requestJob) ask(p *Plan, mutation github.Mutation, reviewers ...github.
 // wasAsked reports whether w has reached the reviewer. A quick reviewer has answered
 // already, and a team's request is handed on to its members, so it looks beyond the
 // pending requests. What stems from an earlier request proves nothing about a lost one.
-func wasAsked(w *Write, reviewer github.Actor, before, after *github.Pull) bool {
+func wasAsked(w *protocol.Write, reviewer github.Actor, before, after *github.Pull) bool {
 	isNewEvent := func(e github.Request) bool {
 		return e.Reviewer.Is(reviewer) && !slices.Contains(before.RequestEvents, e)
 	}

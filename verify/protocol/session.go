@@ -1,4 +1,15 @@
-package verify
+// Package protocol is the one path that every write takes:
+//
+//  1. Check the input, and look for secrets in it.
+//  2. Capture the target with a live query, and check that it is ours.
+//  3. Lock the target, and plan the writes. What is already so is left alone.
+//  4. Send each write at GitHub's pace, and show the response.
+//  5. Query again until the result shows. A write that seemed to fail may have
+//     landed, so it is looked for and never simply sent again.
+//  6. Log what became of each write, or the refusal.
+//
+// A command describes itself as a [Job]. The package knows no particular kind of write.
+package protocol
 
 import (
 	"cmp"
@@ -7,11 +18,12 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/secret"
+	"gh-safe/verify/target"
 )
 
 // A Session is what one command needs to find targets and write to them.
 type Session struct {
-	*Finder
+	*target.Finder
 	Report Reporter
 
 	DryRun    bool
@@ -29,7 +41,7 @@ type Reporter interface {
 type Job struct {
 	Action  Action // what the log calls the job if it is refused
 	Input   Input
-	Capture Capture
+	Capture target.Capture
 	Lock    Lock
 
 	// Plan adds the writes to p, and sets its ReadBack. It sends nothing. It is
@@ -61,13 +73,13 @@ const (
 
 // A Result is what became of a job. It is valid along with an error, too.
 type Result struct {
-	Target   Ref       // zero if no target was captured
-	Receipts []Receipt // nil if no plan was made
+	Target   target.Ref // zero if no target was captured
+	Receipts []Receipt  // nil if no plan was made
 }
 
 // Run runs the job on the named target. Its error has the code [exit.Unconfirmed]
 // if anything may have changed and the job is not wholly confirmed.
-func (s *Session) Run(ctx context.Context, name Name, job Job) (Result, error) {
+func (s *Session) Run(ctx context.Context, name target.Name, job Job) (Result, error) {
 	r := run{Session: s, job: job}
 	err := r.do(ctx, name)
 	if !s.DryRun {
@@ -87,13 +99,13 @@ func (s *Session) Run(ctx context.Context, name Name, job Job) (Result, error) {
 type run struct {
 	*Session
 	job     Job
-	address Address
-	target  *Target
+	address target.Address
+	target  *target.Target
 	journal *journal
 	plan    *Plan
 }
 
-func (r *run) do(ctx context.Context, name Name) (err error) {
+func (r *run) do(ctx context.Context, name target.Name) (err error) {
 	r.address, err = r.Address(ctx, name)
 	if err := cmp.Or(r.checkInput(), err); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package verify
+package target
 
 import (
 	"encoding/json"

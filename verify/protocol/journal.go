@@ -1,4 +1,4 @@
-package verify
+package protocol
 
 import (
 	"cmp"
@@ -16,6 +16,7 @@ import (
 
 	"gh-safe/internal/cache"
 	"gh-safe/internal/exit"
+	"gh-safe/verify/target"
 )
 
 // memory is how long the journal keeps an entry after its write should have shown.
@@ -73,12 +74,12 @@ func (w *Write) value() string { return cache.Digest(string(w.Action) + " " + w.
 
 func newJournal() *journal { return &journal{Entries: map[string]entry{}} }
 
-func journalName(t *Target) string {
+func journalName(t *target.Target) string {
 	return cache.Digest(fmt.Sprintf("%s#%d", strings.ToLower(t.Repo.String()), t.Number))
 }
 
 // openJournal takes the lock, waiting for any other copy that holds it.
-func openJournal(ctx context.Context, t *Target, report Reporter) (*journal, error) {
+func openJournal(ctx context.Context, t *target.Target, report Reporter) (*journal, error) {
 	j := newJournal()
 	j.name = journalName(t)
 	var locked bool
@@ -108,7 +109,7 @@ func cannotJournal(err error) error {
 	return exit.Failed.Errorf("cannot keep two runs apart: %w", err).Hint("set TMPDIR to a directory that you can write to")
 }
 
-func (j *journal) isFor(t *Target) bool { return j != nil && j.name == journalName(t) }
+func (j *journal) isFor(t *target.Target) bool { return j != nil && j.name == journalName(t) }
 
 func (j *journal) close() {
 	if j != nil && j.lock != nil {

@@ -1,4 +1,4 @@
-package verify
+package protocol
 
 import (
 	"context"
@@ -9,11 +9,12 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/secret"
 	"gh-safe/internal/text"
+	"gh-safe/verify/target"
 )
 
 // A Plan is the writes of one job to its target, and the way to see whether they landed.
 type Plan struct {
-	*Target
+	*target.Target
 
 	// ReadBack makes one fresh query, and calls [Write.Confirm] on each of the given
 	// writes that it shows. The protocol repeats it while reads may lag.

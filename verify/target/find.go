@@ -1,4 +1,9 @@
-package verify
+// Package target finds what a command is about: a pull request, an issue or a
+// repository, and the review threads in it.
+//
+// A [Target] comes only from a live query. Where there is any doubt about which
+// one is meant, the package refuses and lists the candidates.
+package target
 
 import (
 	"cmp"
