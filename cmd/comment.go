@@ -12,8 +12,9 @@ import (
 
 type commentOptions struct {
 	writeFlags
-	body  bodyFlags
-	again bool
+	body   bodyFlags
+	again  bool
+	sticky string
 }
 
 func newCommentCmd(a *app) *cobra.Command {
@@ -28,17 +29,22 @@ func newCommentCmd(a *app) *cobra.Command {
 			left out. The same text is posted again only in a new round, which starts when
 			the head has moved and somebody else has commented or reviewed.
 
+			--sticky NAME keeps one comment up to date, such as a report. The first run
+			posts the comment, and later runs with the same name replace its text.
+
 			Use --untrusted for a model's text. Its mentions, closing keywords, slash
 			commands, images and HTML then do nothing, and text over GitHub's limit is
 			cut with a note.`) + pullHelp,
 		Example: examples(`
 			$ gh safe comment -b 'Ready for another look.'
-			$ gh safe comment 7 -F report.md --untrusted`),
+			$ gh safe comment 7 -F report.md --untrusted
+			$ gh safe comment 7 --sticky coverage -b 'Coverage is 91%.'`),
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return runComment(cmd, a, &opts, args) },
 	}
 	opts.body.addFlags(cmd)
 	cmd.Flags().BoolVar(&opts.again, "again", false, "Post even if the same comment is there")
+	cmd.Flags().StringVar(&opts.sticky, "sticky", "", "Keep the one comment with this `name` up to date")
 	addUntrustedFlag(cmd, &opts.body.untrusted)
 	opts.addFlags(cmd)
 	return cmd
@@ -50,6 +56,9 @@ func runComment(cmd *cobra.Command, a *app, opts *commentOptions, args []string)
 		return err
 	}
 	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
+		if opts.sticky != "" {
+			return verify.Sticky(ctx, s, opts.target(args), verify.StickyOptions{Name: opts.sticky, Body: body, Again: opts.again})
+		}
 		return verify.Comment(ctx, s, opts.target(args), verify.CommentOptions{Body: body, Again: opts.again})
 	})
 }

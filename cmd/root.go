@@ -112,6 +112,7 @@ func newRootCmd(a *app) *cobra.Command {
 	addGroup(root, "Verified writes",
 		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
 		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
+		newReviewCmd(a), newEditCommentCmd(a), newDeleteCommentCmd(a),
 	)
 	addGroup(root, "Guard", newGuardCmd(a), newRunCmd(a), newAllowCmd(a), newLogCmd(a))
 	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))

@@ -28,6 +28,11 @@ type writeFlags struct {
 
 func (f *writeFlags) addFlags(cmd *cobra.Command) {
 	f.targetFlags.addFlags(cmd)
+	f.addOutputFlags(cmd)
+}
+
+// addOutputFlags is addFlags for a command whose argument names the repository.
+func (f *writeFlags) addOutputFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "Capture and check, show the plan, and send nothing")
 	f.export.addFlags(cmd)
 }

@@ -188,31 +188,36 @@ func (r Review) saidBy(mine []github.Review, commit, summary, whole string) stri
 	return ""
 }
 
-// FindIn looks for the submitted draft among the reviews that p has gained since
-// it was captured as before. It returns the review's URL, or "", and how many of
-// the draft's threads that review lacks.
+// FindIn looks for the submitted draft in what p has gained since it was captured
+// as before. It returns the review's URL, or "", and how many of the draft's
+// threads that review lacks.
 func (d Draft) FindIn(p, before *github.Pull) (url string, missing int) {
 	old := map[string]bool{}
 	for _, review := range before.Reviews {
 		old[review.URL] = true
 	}
+	for _, t := range before.Threads {
+		old[t.First().URL] = true
+	}
+	gained := slices.DeleteFunc(slices.Clone(p.Threads), func(t *github.Thread) bool { return old[t.First().URL] })
 	for _, review := range p.Reviews {
-		if !review.Mine || old[review.URL] || review.State != d.Verdict || !github.SameText(d.Body, review.Body) {
+		if !review.Mine || review.State != d.Verdict || !github.SameText(d.Body, review.Body) {
 			continue
 		}
-		lacks := d.missingFrom(p, review)
-		// A reply also comes in a review without a body, which is no part of ours.
-		isReply := d.Body == "" && d.Verdict == github.Commented && lacks == len(d.Threads)
-		if !isReply && (url == "" || lacks < missing) {
+		// A review can show before its threads do, so its new threads make it count.
+		// Without any, it must be new, and not the empty one that a reply comes in.
+		lacks := d.missingFrom(gained, review)
+		isNew := !old[review.URL] && (d.Body != "" || d.Verdict != github.Commented)
+		if (lacks < len(d.Threads) || isNew) && (url == "" || lacks < missing) {
 			url, missing = review.URL, lacks
 		}
 	}
 	return url, missing
 }
 
-func (d Draft) missingFrom(p *github.Pull, review github.Review) (missing int) {
+func (d Draft) missingFrom(threads []*github.Thread, review github.Review) (missing int) {
 	shown := map[remark]int{}
-	for _, t := range p.Threads {
+	for _, t := range threads {
 		if first := t.First(); first.ReviewURL == review.URL {
 			shown[remark{t.Path, t.OnOldSide, plain(first.Body)}]++
 		}

@@ -32,7 +32,7 @@ func submit(t rapid.TB, p *github.Pull, r Review) Draft {
 	for _, thread := range d.Threads {
 		p.Threads = append(p.Threads, &github.Thread{
 			Path: thread.Path, Line: thread.Line, OriginalLine: thread.Line, OnOldSide: thread.Side == "LEFT",
-			Comments: []github.Comment{{Mine: true, Body: thread.Body, ReviewURL: url}},
+			Comments: []github.Comment{{Mine: true, Body: thread.Body, URL: fmt.Sprint("comment", len(p.Threads)), ReviewURL: url}},
 		})
 	}
 	return d

@@ -38,6 +38,9 @@ type Comment struct {
 	HasRole   bool   // the author owns the repository, or is a member or a collaborator
 	Pending   bool   // in an unsubmitted review, so only its author sees it
 	ReviewURL string // in a thread: the review that it came with
+
+	id       string
+	inThread bool
 }
 
 // CommentSerial returns the number at the end of a comment's URL, or 0. Within
@@ -49,7 +52,7 @@ func CommentSerial(url string) int64 {
 
 type commentNode struct {
 	authored
-	Body, URL, State        string
+	ID, Body, URL, State    string
 	CreatedAt, LastEditedAt time.Time
 	PullRequestReview       struct{ URL string }
 }
@@ -61,13 +64,14 @@ func (c *Client) comments(nodes []commentNode) []Comment {
 			Author: n.Author.actor(), Body: n.Body, URL: n.URL, CreatedAt: n.CreatedAt,
 			EditedAt: n.LastEditedAt, HasRole: n.hasRole(),
 			Mine: c.isMine(n.authored), Pending: n.State == "PENDING", ReviewURL: n.PullRequestReview.URL,
+			id: n.ID, inThread: n.State != "", // Only a thread's comment has a state.
 		}
 	}
 	return comments
 }
 
 const conversationFragment = `
-fragment conversation on IssueCommentConnection { nodes { url body createdAt lastEditedAt` + authorFields + `}` + backward + `}`
+fragment conversation on IssueCommentConnection { nodes { id url body createdAt lastEditedAt` + authorFields + `}` + backward + `}`
 
 const issueQuery document = `
 query Issue($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + pageParameter + `) {
@@ -177,7 +181,5 @@ func undo(field, id string) *Mutation {
 	if id == "" {
 		return nil
 	}
-	return new(newMutation(field, `clientMutationId`, struct {
-		ID string `json:"id"`
-	}{id}, ignorePayload))
+	return new(deletion(field, id))
 }

@@ -28,6 +28,13 @@ func everyMutation() []Mutation {
 		(&Branch{Repo: Repository{id: "R"}, Name: "head"}).CreatePull("base", "title", "text"), BranchPull{id: "P"}.Reword("title", "text"),
 	}
 	mutations = append(mutations, *undo("deleteIssueComment", "C"), *undo("deletePullRequestReviewComment", "C"))
+	for _, comment := range []Comment{{id: "C"}, {id: "C", inThread: true}} {
+		mutations = append(mutations, comment.Edit("text"), comment.Delete())
+	}
+	for _, verdict := range []ReviewState{Commented, Approved, ChangesRequested} {
+		threads := []NewThread{{Path: "a.go", StartLine: 1, StartSide: "LEFT", Line: 2, Side: "LEFT", Body: "text"}}
+		mutations = append(mutations, pull.AddReview(NewReview{Verdict: verdict, Commit: "c0ffee", Body: "text", Threads: threads}))
+	}
 	for _, reason := range Reasons {
 		mutations = append(mutations, thread.Resolve(reason))
 	}

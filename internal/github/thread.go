@@ -64,7 +64,7 @@ func (t *Thread) Location() string {
 
 const threadCommentsFragment = `
 fragment threadComments on PullRequestReviewCommentConnection {
-  nodes { url body createdAt state pullRequestReview { url }` + authorFields + `}` + forward + `
+  nodes { id url body createdAt state pullRequestReview { url }` + authorFields + `}` + forward + `
 }`
 
 const threadFragment = `

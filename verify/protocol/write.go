@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -157,7 +158,7 @@ func (w *Write) receive(r Response) {
 	if r.Err != nil && w.kind.Explain != nil {
 		r.Err = w.kind.Explain(r.Err)
 	}
-	w.response, w.Response, w.URL = &r, r.Body, r.URL
+	w.response, w.Response, w.URL = &r, r.Body, cmp.Or(r.URL, w.URL)
 	rejection, rejected := errors.AsType[*github.Rejection](r.Err)
 	switch {
 	case r.Err == nil:

@@ -25,15 +25,9 @@ func (c *call) files(p *Pull) []File {
 	if p.Files != nil || p.repo.GitDir == "" || p.HeadRepo == nil {
 		return p.Files
 	}
-	diff := exec.Command("git", "--git-dir", p.repo.GitDir, "-c", "core.quotePath=false", "diff", "--no-renames", "--no-prefix",
-		c.tips(p.repo)[p.Base].oid+"..."+p.follow(c.tips).oid)
-	diff.Env = append(os.Environ(), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+filepath.Join(p.HeadRepo.GitDir, "objects"))
-	out, err := diff.Output()
-	if err != nil {
-		panic(fmt.Errorf("fakehub: reading the diff of %s: %w", p.url(), err))
-	}
+	out := p.git("-c", "core.quotePath=false", "diff", "--no-renames", "--no-prefix", c.tips(p.repo)[p.Base].oid+"..."+p.follow(c.tips).oid)
 	var files []File
-	for _, section := range strings.Split("\n"+string(out), "\ndiff --git ")[1:] {
+	for _, section := range strings.Split("\n"+out, "\ndiff --git ")[1:] {
 		names, _, _ := strings.Cut(section, "\n") // the same path twice
 		file := File{Path: names[:len(names)/2]}
 		if start := strings.Index(section, "\n@@ "); start >= 0 {
@@ -42,6 +36,28 @@ func (c *call) files(p *Pull) []File {
 		files = append(files, file)
 	}
 	return files
+}
+
+// earlierCommits returns the pull request's commits before head, oldest first.
+func (c *call) earlierCommits(p *Pull, head string) (commits []commit) {
+	if p.repo.GitDir == "" || p.HeadRepo == nil {
+		return nil
+	}
+	for oid := range strings.FieldsSeq(p.git("rev-list", "--reverse", head+"^@", "^"+c.tips(p.repo)[p.Base].oid)) {
+		commits = append(commits, commit{oid: oid})
+	}
+	return commits
+}
+
+// git runs git where it has the commits of both the base and the head.
+func (p *Pull) git(args ...string) string {
+	cmd := exec.Command("git", append([]string{"--git-dir", p.repo.GitDir}, args...)...)
+	cmd.Env = append(os.Environ(), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+filepath.Join(p.HeadRepo.GitDir, "objects"))
+	out, err := cmd.Output()
+	if err != nil {
+		panic(fmt.Errorf("fakehub: git %s for %s: %w", args, p.url(), err))
+	}
+	return string(out)
 }
 
 // hunkOf returns which hunk shows a line, counting from 1, or 0 if none does.

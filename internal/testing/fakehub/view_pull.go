@@ -91,9 +91,13 @@ func (v *pullView) HeadRepositoryOwner() *actorView {
 
 type pullCommitView struct{ Commit *commitView }
 
-// Commits holds the head alone.
+// Commits holds the head alone, unless more are asked for and git has them.
 func (v *pullView) Commits(args pageArgs) (*connection[pullCommitView], error) {
-	return paginate("commits", args, []commit{v.head()}, func(c commit) *pullCommitView {
+	commits := []commit{v.head()}
+	if valueOr(args.Last, 0) > 1 {
+		commits = append(v.call.earlierCommits(v.pull, v.head().oid), commits...)
+	}
+	return paginate("commits", args, commits, func(c commit) *pullCommitView {
 		return &pullCommitView{v.call.viewCommit(v.pull.repo, c)}
 	})
 }

@@ -1,0 +1,66 @@
+package verify
+
+import (
+	"context"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/github"
+	"gh-safe/internal/text"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
+)
+
+var deleteKind = &protocol.Kind{Action: "delete-comment", Permission: postPermission, Explain: doubtNotFound}
+
+// doubtNotFound has a deletion looked for when GitHub cannot find the comment. It
+// may have been deleted since the capture, or be hidden from this token.
+func doubtNotFound(err error) error {
+	if github.IsNotFound(err) {
+		return github.NewOutage(err)
+	}
+	return err
+}
+
+// DeleteOptions name the comment to delete.
+type DeleteOptions struct{ Comment target.CommentURL }
+
+// Validate implements [protocol.Input].
+func (DeleteOptions) Validate() error { return nil }
+
+// Bodies implements [protocol.Input].
+func (DeleteOptions) Bodies() []protocol.Body { return nil }
+
+// DeleteComment deletes one of this account's comments. A comment that is not
+// there is unchanged, so that the command can be run again.
+func DeleteComment(ctx context.Context, s *protocol.Session, o DeleteOptions) (protocol.Result, error) {
+	return s.Run(ctx, target.Name{Arg: o.Comment.URL}, protocol.Job{Action: deleteKind.Action, Input: o, Capture: o.Comment.Capture, Plan: o.plan})
+}
+
+func (o DeleteOptions) plan(_ context.Context, p *protocol.Plan) error {
+	comment, found := o.Comment.Find(p.Target)
+	if !found {
+		p.AddUnchanged(deleteKind, o.Comment.String(), "", "GitHub shows no such comment there: it is deleted already, or the link is wrong")
+		return nil
+	}
+	if err := checkOwnComment(comment.Comment); err != nil {
+		return err
+	}
+	// GitHub does not say what becomes of the replies.
+	if thread := comment.Thread; thread != nil && thread.First().URL == comment.URL && len(thread.Comments) > 1 {
+		return exit.Refused.Errorf("%s starts a thread with %s, which could be lost with it", comment.URL, text.Count(len(thread.Comments)-1, "reply")).
+			Hint("change its text with edit-comment, or take it back in a reply")
+	}
+
+	// The old text is not the write's body: a comment that leaks a secret must not
+	// be refused for it.
+	w := p.Add(deleteKind, o.Comment.String(), comment.Delete())
+	w.URL, w.Replaces, w.Reason = comment.URL, comment.Body, "it says: "+text.Excerpt(p.Secrets.Redact(comment.Body), 100)
+	p.ReadBack = func(ctx context.Context, _ []*protocol.Write) error {
+		gone, err := o.Comment.IsGone(ctx, p.Target)
+		if gone {
+			w.Confirm(comment.URL)
+		}
+		return err
+	}
+	return nil
+}
