@@ -20,6 +20,7 @@ import (
 type trial struct {
 	command, stdin string
 	want           []string // as [describe] gives them
+	perHead        bool     // its post is meant again after any push
 }
 
 func (f *fixture) start(ctx context.Context, tr trial) ran { return f.exec(ctx, tr.command, tr.stdin) }
@@ -77,6 +78,11 @@ var trials = []namedTrial{
 	{"batch", batchTrial(12)},
 	{"request-review", requestTrial()},
 	{"request-review on an old server", requestTrial(fakehub.Features()...)},
+	{"request-review in comments", func(*fixture) trial {
+		return trial{command: "request-review 7 --reviewer @codex,@gemini,@copilot", perHead: true, want: []string{
+			"comment acme/widgets#7  @codex review", "comment acme/widgets#7  /gemini review", "request-review acme/widgets#7  " + fakehub.Copilot,
+		}}
+	}},
 	{"comment", func(*fixture) trial {
 		return trial{command: "comment feature -F -", stdin: "Ready.", want: []string{"comment acme/widgets#7  Ready."}}
 	}},
@@ -293,7 +299,7 @@ func TestWhateverHappensBetweenRuns(t *testing.T) {
 				events[name]()
 			}
 			// In a new round the same text is meant again, unless the journal recalls it.
-			a.mayRepeat = pushed && spoke && (moved || time.Since(began) > 9*time.Minute)
+			a.mayRepeat = pushed && (a.perHead || spoke && (moved || time.Since(began) > 9*time.Minute))
 		}
 		a.untilDone()
 	})

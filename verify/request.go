@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
+	"gh-safe/internal/review/bot"
 	"gh-safe/verify/protocol"
 	"gh-safe/verify/target"
 )
@@ -34,14 +36,18 @@ func (RequestOptions) Bodies() []protocol.Body { return nil }
 type RequestResult struct {
 	protocol.Result
 	Left  []github.Actor // those who may not have been asked
-	Stale []string       // the URLs of what the reviewers said before they were asked
+	Stale []string       // what the reviewers said before they were asked, for [review.Wait]
+
+	Unpushed int // how many local commits the reviewers will not see
 }
 
 // RequestReview asks the reviewers who have not been asked, and removes nobody.
 func RequestReview(ctx context.Context, s *protocol.Session, name target.Name, o RequestOptions) (RequestResult, error) {
-	j := &requestJob{RequestOptions: o, asks: map[*protocol.Write][]github.Actor{}}
+	j := &requestJob{RequestOptions: o, asks: map[*protocol.Write][]github.Actor{}, posts: map[*protocol.Write]post{}}
+	// One bot answers a clean pass with only a check.
+	needsChecks := slices.ContainsFunc(o.Reviewers, func(a github.Actor) bool { return a.Bot && bot.Of(a).Check != "" })
 	result, err := s.Run(ctx, name, protocol.Job{
-		Action: requestKind.Action, Input: o, Capture: target.Pull(github.Parts{Reviews: true, Comments: true}), Plan: j.plan,
+		Action: requestKind.Action, Input: o, Capture: target.Pull(github.Parts{Reviews: true, Comments: true, Checks: needsChecks}), Plan: j.plan,
 	})
 	left := slices.DeleteFunc(slices.Clone(o.Reviewers), func(reviewer github.Actor) bool {
 		for w, asked := range j.asks {
@@ -51,12 +57,14 @@ func RequestReview(ctx context.Context, s *protocol.Session, name target.Name, o
 		}
 		return true
 	})
-	return RequestResult{result, left, j.stale}, err
+	return RequestResult{result, left, j.stale, j.at.Unpushed}, err
 }
 
 type requestJob struct {
 	RequestOptions
 	asks  map[*protocol.Write][]github.Actor
+	posts map[*protocol.Write]post // of the requests that are comments
+	at    review.Position
 	stale []string
 }
 
@@ -64,22 +72,25 @@ func (j *requestJob) plan(ctx context.Context, p *protocol.Plan) error {
 	if !p.Pull.IsOpen() {
 		return exit.Refused.Errorf("%s is %s", p.Target, p.Pull.State.Word()).Hint("name an open pull request")
 	}
-	head := review.Head(ctx, p.Checkout, p.Pull)
+	j.at = review.Locate(ctx, p.Checkout, p.Pull, p.Client.Now())
+	record := review.NewRecord(p.Pull, j.at)
 	var toAsk []github.Actor
 	for _, reviewer := range j.Reviewers {
 		if org, _, isTeam := strings.Cut(reviewer.Login, "/"); isTeam && !strings.EqualFold(org, p.Repo.Owner) {
 			return exit.Failed.Errorf("%s is not a team of %s", reviewer, p.Repo.Owner).Hint("name a team as %s/TEAM", p.Repo.Owner)
 		}
-		switch standing := review.StandingOf(p.Pull, head, reviewer); {
+		switch standing := record.Standing(reviewer); {
 		case standing.Requested && !j.Again:
-			p.AddUnchanged(requestKind, reviewer.String(), p.Pull.URL, "the request is pending")
-		case standing.Review != nil && reviewer.Is(github.Copilot) && !j.Again:
-			p.AddUnchanged(requestKind, reviewer.String(), standing.Review.URL, "Copilot has reviewed the head")
+			p.AddUnchanged(requestKind, reviewer.String(), cmp.Or(standing.AskedURL, p.Pull.URL), "the request is pending")
+		case standing.Review != nil && bot.Of(reviewer).IsKnown() && !j.Again:
+			p.AddUnchanged(requestKind, reviewer.String(), standing.Review.URL, reviewer.String()+" has reviewed the head")
 			continue
+		case reviewer.Bot && bot.Of(reviewer).Command != "":
+			j.askInComment(p, reviewer)
 		default:
 			toAsk = append(toAsk, reviewer)
 		}
-		j.stale = append(j.stale, review.SaidBy(p.Pull, reviewer)...)
+		j.stale = append(j.stale, record.SaidBy(reviewer)...)
 	}
 
 	// Copilot has a call of its own.
@@ -90,12 +101,14 @@ func (j *requestJob) plan(ctx context.Context, p *protocol.Plan) error {
 		j.ask(p, p.Pull.RequestCopilot(), github.Copilot)
 	}
 	p.ReadBack = func(ctx context.Context, writes []*protocol.Write) error {
-		fresh, err := p.Client.Pull(ctx, p.Repo.Repo, p.Number, github.Parts{Reviews: true})
+		fresh, err := p.Client.Pull(ctx, p.Repo.Repo, p.Number, github.Parts{Reviews: true, Comments: len(j.posts) > 0, LatestComments: true})
 		if err != nil {
 			return err
 		}
 		for _, w := range writes {
-			if !slices.ContainsFunc(j.asks[w], func(a github.Actor) bool { return !wasAsked(w, a, p.Pull, fresh) }) {
+			if comment, isComment := j.posts[w]; isComment {
+				comment.recognize(w, j.sincePush(fresh.Comments, w))
+			} else if !slices.ContainsFunc(j.asks[w], func(a github.Actor) bool { return !wasAsked(w, a, p.Pull, fresh) }) {
 				w.Confirm(fresh.URL)
 			}
 		}

@@ -22,7 +22,7 @@ func TestVisible(t *testing.T) {
 		{"titles", `[a](u "x") [](x) ![` + strings.Repeat("x", 30) + `](u.png 'x') ![P1](p1.svg)`, "[a](u)  ![image](u.png) [P1]"},
 		{"code in a title", "[a](u \"`x`\nx\") ![`x` " + strings.Repeat("x", 30) + "](u) `[a](u \"b\")`", "[a](u) ![image](u) `[a](u \"b\")`"},
 		{"invisible", "a\u200bb\U000e0078\u2060 <p>c&#8203;d", "ab\nc&#8203;d"},
-		{"emoji and joiners", "⚠️ 👩‍💻 می‌خواهم", "⚠️ 👩‍💻 می‌خواهم"},
+		{"emoji and joiners", "⚠️ 👩\u200d💻 می\u200cخواهم", "⚠️ 👩\u200d💻 می\u200cخواهم"},
 		{"code span", "`<b>` `<!-- a -->`", "`<b>` `<!-- a -->`"},
 		{"fence", "```go x x\n<!-- a -->\n\n\n\u200b  \n```", "```go\n<!-- a -->\n\n\n\\u200b  \n```"},
 		{"fence in a quoted list", "> - a\r\n>   ~~~\r\n>   <a rel=\"b\">\r\n>   ~~~", "> - a\n>   ~~~\n>   <a rel=\"b\">\n>   ~~~"},

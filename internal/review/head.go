@@ -5,7 +5,6 @@ package review
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -41,79 +40,53 @@ func Locate(ctx context.Context, checkout *origin.Checkout, p *github.Pull, now 
 	moves := trackedMoves(ctx, checkout, p)
 	at := Position{Head: headOf(ctx, checkout, p, moves), Now: now, Unpushed: unpushed(ctx, checkout, p, moves)}
 
-	// GitHub does not tell when a commit was pushed, but it queues the checks then.
-	at.PushedAt = p.Head.CommittedAt
-	if p.Checks.QueuedAt.After(at.PushedAt) {
-		at.PushedAt = p.Checks.QueuedAt
-	}
-	if len(moves) > 0 && moves[0].commit == at.Head && (moves[0].pushed || at.Head != p.Head.OID) {
-		at.PushedAt = moves[0].at
-	}
+	at.PushedAt = pushTime(p, at.Head, moves, now)
 	// Opening a pull request starts workflows too, if the commit has any.
 	at.ChecksMayStart = now.Sub(at.PushedAt) < checkLag || now.Sub(p.CreatedAt) < checkLag && len(p.Checks.Runs) == 0 &&
 		checkout.Git.Pipe(ctx, nil, nil, "cat-file", "-e", "--", at.Head+":.github/workflows") == nil
 	return at
 }
 
-// Head returns the commit that a review must cover. See [Locate].
-func Head(ctx context.Context, checkout *origin.Checkout, p *github.Pull) string {
-	return headOf(ctx, checkout, p, trackedMoves(ctx, checkout, p))
+// pushTime returns when head was pushed, by GitHub's clock. GitHub does not
+// tell, but it queues a commit's checks then, and the checkout that pushed knows.
+func pushTime(p *github.Pull, head string, moves []git.Move, now time.Time) time.Time {
+	// GitHub's clock is read to the second, so a smaller difference is only noise.
+	const noise = 2 * time.Second
+	if len(moves) > 0 && moves[0].Commit == head && (moves[0].Pushed || head != p.Head.OID) {
+		if skew := time.Until(now); skew.Abs() > noise {
+			return moves[0].Time.Add(skew).Truncate(time.Second)
+		}
+		return moves[0].Time
+	}
+	// A commit's date is whatever its author's clock said.
+	if p.Head.CommittedAt.After(p.Checks.QueuedAt) && p.Head.CommittedAt.Before(now.Add(noise)) {
+		return p.Head.CommittedAt
+	}
+	return p.Checks.QueuedAt
 }
 
-func headOf(ctx context.Context, checkout *origin.Checkout, p *github.Pull, moves []move) string {
+func headOf(ctx context.Context, checkout *origin.Checkout, p *github.Pull, moves []git.Move) string {
 	if !p.IsOpen() || p.Head.Tip == "" {
 		return p.Head.OID
 	}
-	if len(moves) == 0 || moves[0].commit == p.Head.Tip || time.Since(moves[0].at) > pushLag {
+	if len(moves) == 0 || moves[0].Commit == p.Head.Tip || time.Since(moves[0].Time) > pushLag {
 		return p.Head.Tip
 	}
-	superseded := slices.ContainsFunc(moves[1:], func(m move) bool { return m.commit == p.Head.Tip })
-	if superseded || checkout.Git.IsAncestor(ctx, p.Head.Tip, moves[0].commit) {
-		return moves[0].commit
+	superseded := slices.ContainsFunc(moves[1:], func(m git.Move) bool { return m.Commit == p.Head.Tip })
+	if superseded || checkout.Git.IsAncestor(ctx, p.Head.Tip, moves[0].Commit) {
+		return moves[0].Commit
 	}
 	return p.Head.Tip
 }
 
-// A move is one change of a remote-tracking branch.
-type move struct {
-	commit string
-	at     time.Time
-	pushed bool // by a push from this checkout, not by a fetch
-}
-
 // trackedMoves returns how this checkout has seen the pull request's branch
 // move, the latest move first.
-func trackedMoves(ctx context.Context, checkout *origin.Checkout, p *github.Pull) []move {
-	remote := remoteOf(checkout, p.Head.Repo)
+func trackedMoves(ctx context.Context, checkout *origin.Checkout, p *github.Pull) []git.Move {
+	remote := checkout.RemoteFor(p.Head.Repo)
 	if remote == "" {
 		return nil
 	}
-	// Without a log there are no moves, which every caller can do with.
-	log, _ := checkout.Git.Output(ctx, "reflog", "show", "--no-show-signature", "-n20", "--date=unix", "--format=%H %gd %gs",
-		"refs/remotes/"+remote+"/"+p.Head.Branch, "--")
-	var moves []move
-	for entry := range strings.Lines(log) {
-		commit, _, _ := strings.Cut(entry, " ")
-		_, date, _ := strings.Cut(entry, "@{")
-		var seconds int64
-		if _, err := fmt.Sscanf(date, "%d", &seconds); err == nil {
-			moves = append(moves, move{commit, time.Unix(seconds, 0), strings.Contains(date, "} update by push")})
-		}
-	}
-	return moves
-}
-
-// remoteOf returns the name of a remote for repo, or "".
-func remoteOf(checkout *origin.Checkout, repo origin.Repo) string {
-	if checkout.IsOrigin(repo) {
-		return "origin"
-	}
-	for name := range checkout.Config.Subsections("remote", "url") {
-		if remote, ok := checkout.Remote(name); ok && remote.Is(repo) {
-			return name
-		}
-	}
-	return ""
+	return checkout.Git.Reflog(ctx, "refs/remotes/"+remote+"/"+p.Head.Branch)
 }
 
 // ParseHead reads the commit that someone names instead of the head, if any.

@@ -33,6 +33,9 @@ type commentEntry struct {
 	isCommand bool // it asks a bot for a review
 }
 
+// onlyAsks reports whether the comment is a bot's command and says nothing else.
+func (c commentEntry) onlyAsks() bool { return c.isCommand && len(strings.Fields(c.Body)) <= 3 }
+
 // changedAt returns when the comment got its present text.
 func (c commentEntry) changedAt() time.Time { return cmp.Or(c.EditedAt, c.CreatedAt) }
 

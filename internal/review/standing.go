@@ -47,7 +47,7 @@ func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
 	var last event // the reviewer's latest answer
 	var atWork, wasAsked bool
 	for _, e := range r.events {
-		if !e.speaksFor(reviewer) || e.kind != asked && slices.Contains(stale, e.key()) {
+		if !e.speaksFor(reviewer) || slices.Contains(stale, e.key()) {
 			continue
 		}
 		if e.kind == reviewed || e.kind == declined {
@@ -89,7 +89,7 @@ func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
 func (r *Record) SaidBy(reviewer github.Actor) []string {
 	var keys []string
 	for _, e := range r.events {
-		if e.speaksFor(reviewer) {
+		if e.speaksFor(reviewer) && e.kind != asked && e.kind != working {
 			keys = append(keys, e.key())
 		}
 	}
@@ -105,14 +105,4 @@ func (r *Record) requested() []github.Actor {
 		}
 	}
 	return actors
-}
-
-// StandingOf is [Record.Standing] for a caller that knows only the head.
-func StandingOf(p *github.Pull, head string, reviewer github.Actor) Standing {
-	return NewRecord(p, Position{Head: head, PushedAt: p.Head.CommittedAt}).Standing(reviewer)
-}
-
-// SaidBy is [Record.SaidBy] for a caller that has no record.
-func SaidBy(p *github.Pull, reviewer github.Actor) []string {
-	return NewRecord(p, Position{}).SaidBy(reviewer)
 }

@@ -70,7 +70,7 @@ func (r *Record) round() round {
 	}
 	for i, c := range r.comments {
 		// Asking for the next review does not answer the last one.
-		if c.Mine && !(c.isCommand && !strings.Contains(strings.TrimSpace(c.Body), "\n")) {
+		if c.Mine && (!c.isCommand || strings.Contains(strings.TrimSpace(c.Body), "\n")) {
 			result.answer, result.answeredAt = i, c.CreatedAt
 		}
 	}
@@ -171,7 +171,7 @@ func (r *Record) listComments(d *Digest, round round) {
 		w.IsFinding = byBot && b.IsKnown() && c.reading.HasFinding && !answered
 		recent := !c.changedAt().Before(round.since)
 		switch w.Extent = extent(w, byBot, recent, answered || c.Mine); {
-		case c.isCommand && len(strings.Fields(c.Body)) <= 3:
+		case c.onlyAsks():
 			w.Extent = None // it shows as a request
 		case c.Mine && !recent && r.at.Now.Sub(c.changedAt()) < time.Hour:
 			w.Extent = Start // a person may have written it, and rounds can be short

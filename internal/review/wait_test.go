@@ -156,7 +156,7 @@ func TestTheCheckoutThatPushedKnowsTheHeadFirst(t *testing.T) {
 	}
 	headRepo, _ := checkout.Origin()
 	headWhenGitHubSays := func(tip string) string {
-		return Head(t.Context(), checkout, &github.Pull{State: "OPEN", Head: github.Head{Repo: headRepo, Branch: "feature", OID: old, Tip: tip}})
+		return Locate(t.Context(), checkout, &github.Pull{Issue: &github.Issue{}, State: "OPEN", Head: github.Head{Repo: headRepo, Branch: "feature", OID: old, Tip: tip}}, time.Now()).Head
 	}
 
 	run("commit", "--amend", "-m", "reworded")
