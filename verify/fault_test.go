@@ -20,6 +20,7 @@ import (
 type trial struct {
 	command, stdin string
 	want           []string // as [describe] gives them
+	irrevocable    bool     // GitHub cannot delete what it posts
 	perHead        bool     // its post is meant again after any push
 }
 
@@ -165,7 +166,7 @@ func (a *attempt) checkWrites(command string, r ran) []string {
 	var got []string
 	surplus := 0
 	for _, w := range a.hub.Writes() {
-		isPost := w.Op == fakehub.OpReply || w.Op == fakehub.OpComment
+		isPost := w.Op == fakehub.OpReply || w.Op == fakehub.OpComment || w.Op == fakehub.OpReview
 		reply := "reply acme/widgets#7 " + w.Place + " Fixed."
 		switch write := describe(w); {
 		case w.Op == fakehub.OpDeleteComment && surplus > 0:
@@ -300,6 +301,8 @@ func TestWhateverHappensBetweenRuns(t *testing.T) {
 			}
 			// In a new round the same text is meant again, unless the journal recalls it.
 			a.mayRepeat = pushed && (a.perHead || spoke && (moved || time.Since(began) > 9*time.Minute))
+			// A second copy that cannot be deleted is avoided only by waiting, and that has an end.
+			a.mayRepeat = a.mayRepeat || a.irrevocable && lag > 40*time.Second
 		}
 		a.untilDone()
 	})

@@ -17,7 +17,7 @@ import (
 )
 
 var reviewKind = &protocol.Kind{
-	Action: "review", Posts: true, Explain: doubtRejectedThreads,
+	Action: "review", Posts: true, Irrevocable: true, Explain: doubtRejectedThreads,
 	Permission: "an App or fine-grained token needs pull-requests: write to review",
 }
 

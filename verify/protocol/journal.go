@@ -138,7 +138,7 @@ func (j *journal) set(w *Write, state sendState, showsWithin time.Duration) {
 // intend records writes that are about to be sent.
 func (j *journal) intend(writes []*Write) error {
 	for _, w := range writes {
-		j.set(w, unanswered, lagWindow)
+		j.set(w, unanswered, w.kind.patience())
 	}
 	return j.save()
 }
@@ -164,7 +164,7 @@ func (j *journal) record(writes []*Write) error {
 		case w.Accepted():
 			j.set(w, accepted, lagWindow)
 		default:
-			j.set(w, unanswered, lagWindow)
+			j.set(w, unanswered, w.kind.patience())
 		}
 	}
 	return j.save()

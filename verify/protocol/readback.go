@@ -19,6 +19,14 @@ const (
 	longLagWindow = 2 * time.Minute
 )
 
+// patience is how long a later run waits for an unanswered write to show.
+func (k *Kind) patience() time.Duration {
+	if k.Irrevocable {
+		return 3 * lagWindow
+	}
+	return lagWindow
+}
+
 // readBack looks for the writes until each shows or its time is up. Each is
 // looked for at least once.
 func (d *delivery) readBack(ctx context.Context, writes []*Write) {

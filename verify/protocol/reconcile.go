@@ -36,7 +36,7 @@ func (d *delivery) reconcile(ctx context.Context) error {
 			}
 		case earlier.mayStillShow():
 			w.end(Unconfirmed, errSentBefore)
-			w.inherited, w.lookUntil = true, time.Now().Add(min(time.Until(earlier.Until), lagWindow))
+			w.inherited, w.lookUntil = true, time.Now().Add(min(time.Until(earlier.Until), w.kind.patience()))
 			inDoubt = append(inDoubt, w)
 		default:
 			w.resent = earlier.State != confirmed

@@ -27,6 +27,10 @@ type Kind struct {
 	// and which counts against its limits on content.
 	Posts bool
 
+	// Irrevocable says that a second copy could not be deleted. After a lost response,
+	// the write is then looked for much longer before a later run sends it again.
+	Irrevocable bool
+
 	// Sets names the state that the write replaces, if a later write can set it
 	// back. Kinds that undo each other share the name.
 	Sets string
