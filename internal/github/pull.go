@@ -197,5 +197,8 @@ func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode, par
 		return nil, err
 	}
 	p.Threads, err = c.threads(ctx, threads)
+	for _, t := range p.Threads {
+		t.ByStranger = p.IsStranger(t.First().Author, t.First().HasRole)
+	}
 	return p, err
 }

@@ -22,8 +22,9 @@ type Thread struct {
 	// The first lines of a range that ends at Line or OriginalLine, or 0.
 	StartLine, OriginalStartLine int
 
-	OnOldSide bool   // the lines are those of the base, not of the head
-	Hunk      string // the diff down to the thread's last line, with [Parts.Checks]
+	ByStranger bool   // a stranger started it; see [Pull.IsStranger]
+	OnOldSide  bool   // the lines are those of the base, not of the head
+	Hunk       string // the diff down to the thread's last line, with [Parts.Checks]
 
 	ResolvedByMe                       bool
 	CanReply, CanResolve, CanUnresolve bool

@@ -72,13 +72,13 @@ func NewRecord(p *github.Pull, at Position) *Record {
 	r := &Record{pull: p, at: at}
 	for _, review := range p.Reviews {
 		if IsReal(review) {
-			words, reading := read(p, post{review.Author, review.Body, review.URL, review.Mine, review.HasRole})
+			words, reading := read(p, post{review.Author, review.Body, review.URL, review.Mine, review.HasRole}, (*bot.Bot).Read)
 			reading.Declines = reading.Declines && review.State == github.Commented && review.Opened == 0
 			r.reviews = append(r.reviews, reviewEntry{review, words, reading})
 		}
 	}
 	for _, c := range p.Comments {
-		words, reading := read(p, post{c.Author, c.Body, c.URL, c.Mine, c.HasRole})
+		words, reading := read(p, post{c.Author, c.Body, c.URL, c.Mine, c.HasRole}, (*bot.Bot).Read)
 		r.comments = append(r.comments, commentEntry{Comment: c, words: words, reading: reading})
 	}
 	r.addReviews()

@@ -200,7 +200,7 @@ func (r *Record) hasReviewed(author github.Actor) bool {
 // thread that is already resolved, where nobody would look.
 func isContested(p *github.Pull, t *github.Thread, since time.Time) bool {
 	for i, c := range slices.Backward(t.Comments) {
-		if !(post{author: c.Author, mine: c.Mine, hasRole: c.HasRole}).isStranger(p) {
+		if !p.IsStranger(c.Author, c.HasRole) {
 			return i > 0 && !c.Mine && !c.CreatedAt.Before(since)
 		}
 	}

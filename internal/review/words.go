@@ -2,7 +2,6 @@ package review
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +52,7 @@ type Comment struct {
 
 // ShowComment returns a comment of the pull request as the digest shows it.
 func ShowComment(p *github.Pull, c github.Comment) Comment {
-	words, _ := read(p, post{author: c.Author, body: c.Body, url: c.URL, mine: c.Mine, hasRole: c.HasRole})
+	words, _ := read(p, post{author: c.Author, body: c.Body, url: c.URL, mine: c.Mine, hasRole: c.HasRole}, (*bot.Bot).Trim)
 	return Comment{words, c.CreatedAt, c.Pending}
 }
 
@@ -83,7 +82,7 @@ func (w Words) Lines() []string {
 
 // Gist returns what a comment says, on one line, for a list that a person picks from.
 func Gist(c github.Comment) string {
-	words, _ := read(nil, post{author: c.Author, body: c.Body, hasRole: true})
+	words, _ := read(nil, post{author: c.Author, body: c.Body, hasRole: true}, (*bot.Bot).Trim)
 	return text.Line(words.Gist)
 }
 
@@ -94,26 +93,16 @@ type post struct {
 	mine, hasRole bool
 }
 
-func (s post) isStranger(p *github.Pull) bool {
-	if s.author.Bot || s.mine || s.hasRole || p.Repo.IsPrivate {
-		return false
-	}
-	asked := slices.ContainsFunc(p.Requested, s.author.Is) ||
-		slices.ContainsFunc(p.RequestEvents, func(e github.Request) bool { return e.Reviewer.Is(s.author) })
-	// Deleted accounts all have the same empty login.
-	return s.author.Login == "" || !asked && !s.author.Is(p.Author)
-}
-
-// read also returns the reading, which is empty for a person.
-func read(p *github.Pull, s post) (Words, bot.Reading) {
-	w := Words{Author: loginOf(s.author), URL: s.url, Body: s.body, IsMine: s.mine, IsStranger: s.isStranger(p)}
+// read also returns what readBot makes of the post, which is nothing for a person.
+func read(p *github.Pull, s post, readBot func(*bot.Bot, string) bot.Reading) (Words, bot.Reading) {
+	w := Words{Author: loginOf(s.author), URL: s.url, Body: s.body, IsMine: s.mine, IsStranger: !s.mine && p.IsStranger(s.author, s.hasRole)}
 	var reading bot.Reading
 	switch b := bot.Of(s.author); {
 	case w.IsStranger:
 		w.Extent = Link
 	case strings.TrimSpace(s.body) == "":
 	case b != nil:
-		reading = b.Read(s.body)
+		reading = readBot(b, s.body)
 		w.Text, w.Gist, w.Trimmed = reading.Text, cmp.Or(reading.Gist, reading.Text), reading.Trimmed
 	default:
 		w.Text = markdown.Join(markdown.Visible(s.body))

@@ -8,6 +8,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
+	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 )
 
@@ -162,7 +163,11 @@ func Describe(t *github.Thread) string {
 	if t.IsResolved {
 		location += " (resolved)"
 	}
-	return fmt.Sprintf("%s  %s  %s: %s", t.Handle(), location, t.First().Author, text.Excerpt(t.First().Body, 70))
+	said := t.First().URL // An agent reads this, so a stranger is only linked to.
+	if !t.ByStranger {
+		said = text.Excerpt(review.Gist(t.First()), 70)
+	}
+	return fmt.Sprintf("%s  %s  %s: %s", t.Handle(), location, t.First().Author, said)
 }
 
 func threadsWhere(threads []*github.Thread, keep func(*github.Thread) bool) []*github.Thread {

@@ -25,8 +25,14 @@ var (
 	couldNotReview = text.Pattern(`(?i)((n['’]t|not) able to|unable to|could ?n['’o]t|cannot|failed to) review`)
 )
 
-// Read returns what a comment or a review of the bot says.
-func (b *Bot) Read(body string) Reading {
+// Trim returns the Text, the Gist and Trimmed. That is all there is to a
+// comment in a thread, which is a finding in any case.
+func (b *Bot) Trim(body string) Reading {
+	r, _ := b.trimmed(body)
+	return r
+}
+
+func (b *Bot) trimmed(body string) (Reading, []markdown.Line) {
 	all := markdown.Visible(body)
 	all = slices.DeleteFunc(all, func(l markdown.Line) bool {
 		return !l.Code && l.Marker == "" && (l.Text == "" || decoration().MatchString(words(l)))
@@ -34,6 +40,12 @@ func (b *Bot) Read(body string) Reading {
 	kept := b.withoutBoilerplate(body, all)
 	r := Reading{Text: markdown.Join(kept), Trimmed: len(kept) < len(slices.DeleteFunc(all, isMarker))}
 	r.Gist = markdown.Join(slices.DeleteFunc(slices.Clone(kept), func(l markdown.Line) bool { return !l.Code && b.badge.matches(words(l)) }))
+	return r, kept
+}
+
+// Read returns what a review of the bot says, or a comment in the conversation.
+func (b *Bot) Read(body string) Reading {
+	r, kept := b.trimmed(body)
 	if len(kept) == 0 {
 		return r
 	}
