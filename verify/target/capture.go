@@ -30,8 +30,15 @@ func Pull(parts github.Parts) Capture {
 
 // Conversation captures an issue or a pull request with its latest comments.
 func Conversation(ctx context.Context, q Query) (*Target, error) {
+	parts := github.Parts{Comments: true, LatestComments: true, NoHead: true}
 	if q.Number == 0 {
-		return q.byBranch(ctx, github.Parts{Comments: true, LatestComments: true, NoHead: true})
+		return q.byBranch(ctx, parts)
+	}
+	// A token for pull requests alone is not known to be allowed to ask for "either".
+	if q.isPull {
+		if t, err := q.byNumber(ctx, q.Repo, q.Number, parts); !github.IsNotFound(err) {
+			return t, err
+		}
 	}
 	issue, err := q.Client.Issue(ctx, q.Repo, q.Number)
 	if err != nil {

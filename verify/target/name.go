@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -38,6 +39,7 @@ type Address struct {
 	Number   int
 
 	bare   bool   // the number was typed as digits alone, which a branch's name can be too
+	isPull bool   // it was the URL of a pull request
 	branch string // OWNER:BRANCH also names the head's owner
 }
 
@@ -63,7 +65,7 @@ func (f *Finder) Address(ctx context.Context, name Name) (Address, error) {
 		if name.Repo != "" && !a.Repo.Is(repo) {
 			return a, exit.Refused.Errorf("-R names %s, but the URL is in %s", a.Repo, repo).Hint("give only one of them")
 		}
-		a = Address{Repo: repo, Explicit: true, Number: number}
+		a = Address{Repo: repo, Explicit: true, Number: number, isPull: strings.Contains(name.Arg, fmt.Sprint("/pull/", number))}
 	case name.Arg != "" && strings.Trim(digits, "0123456789") == "":
 		var ok bool
 		if a.Number, ok = parseNumber(digits); !ok {
