@@ -20,6 +20,7 @@ type patchApplyOptions struct {
 	verify.ApplyOptions
 	pull       string
 	allowPaths []string
+	checkFile  string
 }
 
 func newPatchApplyCmd(a *app) *cobra.Command {
@@ -32,18 +33,26 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 
 			Nothing in the file is trusted. The commit is built away from the work tree, no
 			hook runs, and the title and body are made inert. An empty patch does nothing.
-			The same patch again is unchanged. A new patch under the same name updates that
-			pull request, unless someone else has committed to its branch.
+			The same patch again is unchanged. A new patch under the same name replaces the
+			earlier one, unless someone else has committed to its branch. A title or a
+			description that a person has edited stays.
+
+			With an App's or Actions' token, GitHub makes and signs the commit. If it does
+			not sign, nothing is pushed.
 
 			With --push-to-pr the commit goes to the head branch of --pr instead, and only
 			if that is still at the patch's base. This is the agent writing into the branch
 			that it has just read.
+
+			If the file of --failed-check is not empty, the pull request is a draft that
+			quotes it, also with --push-to-pr.
 
 			It refuses, with exit 3:
 			  - a patch to a file that has changed on the target since the patch's base
 			  - a pull request that is closed or comes from a fork
 			  - a submodule, or a symlink that leaves the tree
 			  - more than 500 files or 50 MB
+			  - a private key or a token in an added line, unless --allow-path names the file
 			  - a model key in the environment of an Actions job
 			  - a protected path that --allow-path does not name: .github, CODEOWNERS,
 			    .gitmodules, hook folders, and agents' settings and instruction files
@@ -64,7 +73,9 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 	flags.StringVar(&opts.Name, "name", "", "Push to gh-safe/`name`; the default is a digest of the change")
 	flags.BoolVar(&opts.PushToPull, "push-to-pr", false, "Commit to the head branch of --pr, and open no pull request")
 	flags.StringVar(&opts.ExpectHead, "expect-head", "", "Refuse unless the target branch is at `commit`")
-	flags.StringArrayVar(&opts.allowPaths, "allow-path", nil, "Allow the protected paths that match `glob`; may be repeated")
+	flags.StringArrayVar(&opts.allowPaths, "allow-path", nil, "Allow the protected paths and key fixtures that match `glob`; may be repeated")
+	flags.StringVar(&opts.checkFile, "failed-check", "", "Open a draft that quotes the output in `file`, unless that is empty")
+	flags.BoolVar(&opts.Unsigned, "unsigned", false, "Push a commit without a signature, also with an App's token")
 	cmd.MarkFlagsMutuallyExclusive("base", "pr")
 	opts.addFlags(cmd)
 	return cmd
@@ -73,6 +84,11 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 func runPatchApply(cmd *cobra.Command, a *app, opts *patchApplyOptions, file string) (err error) {
 	if opts.Allowed, err = patch.ParseGlobs(opts.allowPaths); err != nil {
 		return err
+	}
+	if opts.checkFile != "" {
+		if opts.FailedCheck, err = a.io.ReadFile(opts.checkFile, patch.MaxBody); err != nil {
+			return err
+		}
 	}
 	if opts.Patch, err = readPatch(a.io.In, file); err != nil {
 		return err

@@ -27,6 +27,12 @@ type ApplyOptions struct {
 	PushToPull bool   // commit to the target's head branch instead
 	ExpectHead string // the commit, or the start of it, that the target branch must be at
 	Allowed    patch.Globs
+
+	// FailedCheck is the output of a check that the change has failed. Unless it is
+	// empty, the change becomes a draft pull request, whatever PushToPull says.
+	FailedCheck string
+
+	Unsigned bool // push the commit with git, even where GitHub would sign it
 }
 
 // Validate implements [protocol.Input].
@@ -45,6 +51,10 @@ func (ApplyOptions) Bodies() []protocol.Body { return nil }
 func Apply(ctx context.Context, s *protocol.Session, name target.Name, o ApplyOptions) (protocol.Result, error) {
 	if o.PushToPull && name.Arg == "" {
 		return protocol.Result{}, exit.Failed.Errorf("--push-to-pr needs a pull request").Hint("name it with --pr NUMBER")
+	}
+	if o.FailedCheck = strings.TrimSpace(o.FailedCheck); o.FailedCheck != "" && o.PushToPull {
+		s.Report.Notice("the check failed, so the change goes into a draft pull request of its own")
+		o.PushToPull = false
 	}
 	o.ExpectHead = strings.ToLower(o.ExpectHead)
 	if err := cmp.Or(checkBranchNames(ctx, s.Checkout.Git, o.Name, o.Base), o.Validate()); err != nil {
@@ -140,6 +150,11 @@ func (p *patchPlanner) plan(ctx context.Context) (err error) {
 	if p.change, err = p.scratch.Unpack(ctx, p.Patch, p.Secrets); err != nil {
 		return err
 	}
+	// This is the text as it came. Defusing or cutting could disguise a secret.
+	if err := p.Secrets.Check("the check's output", p.FailedCheck); err != nil {
+		return err
+	}
+	p.change.FailedCheck = p.FailedCheck
 	p.route.Branch = branchPrefix + cmp.Or(p.Name, p.change.Digest)
 	if p.PushToPull {
 		p.route.Branch = p.route.Target
@@ -191,7 +206,7 @@ func (p *patchPlanner) planPushToPull(ctx context.Context) error {
 		return p.moved(p.change.Base).Hint("or leave out --push-to-pr, to propose it in a pull request of its own")
 	}
 	push, err := p.addCommit(ctx, tree, p.onto)
-	p.ReadBack = push.readBack
+	p.ReadBack = func(ctx context.Context, writes []*protocol.Write) error { return push.readBack(ctx, writes) }
 	return err
 }
 
@@ -205,9 +220,17 @@ func (p *patchPlanner) alreadyInTarget() error {
 }
 
 // addCommit plans the push of a new commit to a branch that is at from.
-func (p *patchPlanner) addCommit(ctx context.Context, tree, from string) (branchPush, error) {
-	commit, err := p.scratch.Commit(ctx, p.change, p.route, tree, p.onto)
-	push := addPush(p.Plan, p.remote, git.Update{Branch: p.route.Branch, From: from, To: commit})
+func (p *patchPlanner) addCommit(ctx context.Context, tree, from string) (*branchPush, error) {
+	commit := p.change.NewCommit(p.route, tree, p.onto)
+	unsigned, err := p.scratch.Commit(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	update := git.Update{Branch: p.route.Branch, From: from, To: unsigned}
+	if p.Client.SignsCommits() && !p.Unsigned {
+		return p.addSignedPush(ctx, commit, update)
+	}
+	push := addPush(p.Plan, p.remote, update)
 	push.Body = p.change.Summary()
-	return push, err
+	return &push, nil
 }

@@ -82,6 +82,27 @@ var gitTrials = []struct {
 		f.git("reset", "--hard", "origin/feature")
 		return trial{command: f.applying("--pr 7 --push-to-pr"), want: []string{"push acme/widgets feature"}}
 	}},
+	{"apply, signed", func(f *gitFixture) trial {
+		const token = "ghs_made-up-job-token"
+		must(os.Setenv("GH_TOKEN", token)) // The world puts the old one back.
+		f.hub.Edit(func() { f.hub.Viewer, f.hub.Token = "github-actions[bot]", token })
+		name := fmt.Sprint("n", f.serial)
+		return trial{
+			command: f.applying("--name " + name),
+			want:    []string{"push acme/widgets gh-safe/" + name, "create-pull acme/widgets main...gh-safe/" + name},
+		}
+	}},
+	{"apply after a failed check", func(f *gitFixture) trial {
+		if f.serial == 0 {
+			f.run(f.applying("--name docs"), exit.OK, confirmed, confirmed)
+		}
+		pull := f.Repo.Pull(8)
+		f.hub.Edit(func() { pull.Draft = false })
+		return trial{
+			command: f.applying("--name docs --failed-check README.md"),
+			want:    []string{"update-pull acme/widgets draft", "push acme/widgets gh-safe/docs", "update-pull acme/widgets main...gh-safe/docs"},
+		}
+	}},
 }
 
 // Each of these faults strikes every write. Reads cost too many processes for

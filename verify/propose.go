@@ -18,7 +18,10 @@ import (
 
 const otherNameHint = "give the patch another branch with --name"
 
-var updatePullKind = &protocol.Kind{Action: "update-pull-request", Permission: pullPermission}
+var (
+	updatePullKind = &protocol.Kind{Action: "update-pull-request", Permission: pullPermission}
+	toDraftKind    = &protocol.Kind{Action: "convert-to-draft", Permission: "an App or an Actions job needs contents: write and pull-requests: write"}
+)
 
 // planProposal plans for a branch that is at tip, which is empty for a new one.
 func (p *patchPlanner) planProposal(ctx context.Context, tip string) error {
@@ -43,41 +46,71 @@ func (p *patchPlanner) planProposal(ctx context.Context, tip string) error {
 		return nil
 	}
 
-	var push branchPush
 	if history.HasChange {
-		push = unchangedPush(p.Plan, git.Update{Branch: p.route.Branch, To: tip}, "the branch already has this change")
-	} else {
-		tree, err := p.scratch.Build(ctx, p.change, p.onto)
-		if err != nil {
-			return err
-		}
-		if tree == "" {
-			return p.alreadyInTarget()
-		}
-		if push, err = p.replaceBranch(ctx, branch, tip, history, tree); err != nil {
-			return err
-		}
+		toDraft := p.planDraft(existing, p.change.Supersedes(existing.Body))
+		push := unchangedPush(p.Plan, git.Update{Branch: p.route.Branch, To: tip}, "the branch already has this change")
+		p.planPull(branch, existing, proposal{toDraft: toDraft, push: &push})
+		return nil
 	}
-	pull := p.planPull(branch, existing, push.Write)
-	push.Number, pull.Number = existing.Number, existing.Number
 
-	p.ReadBack = func(ctx context.Context, writes []*protocol.Write) error {
+	tree, err := p.scratch.Build(ctx, p.change, p.onto)
+	if err != nil {
+		return err
+	}
+	if tree == "" {
+		return p.alreadyInTarget()
+	}
+	if err := p.checkReplaceable(branch, tip, history); err != nil {
+		return err
+	}
+	// A commit that failed its check never sits in a pull request that could merge by itself.
+	writes := proposal{toDraft: p.planDraft(existing, true)}
+	if writes.push, err = p.addCommit(ctx, tree, tip); err != nil {
+		return err
+	}
+	writes.push.After = writes.toDraft
+	if tip != "" {
+		writes.push.Reason = "replaces the earlier proposal " + tip
+	}
+	p.planPull(branch, existing, writes)
+	return nil
+}
+
+// A proposal holds the writes that put a change into a pull request of its own.
+type proposal struct {
+	toDraft *protocol.Write // nil unless an open pull request has to become a draft
+	push    *branchPush
+	pull    *protocol.Write
+}
+
+// readBack returns the proposal's ReadBack. A receipt keeps the reason that it was
+// planned with, which says what the write replaces or leaves.
+func (p *patchPlanner) readBack(w proposal) func(context.Context, []*protocol.Write) error {
+	pushReason, pullReason := w.push.Reason, w.pull.Reason
+	return func(ctx context.Context, writes []*protocol.Write) error {
 		fresh, err := p.Client.Branch(ctx, p.Repo, p.route.Branch)
 		if err != nil {
 			return err
 		}
-		if slices.Contains(writes, push.Write) {
-			push.recognize(ctx, fresh.Tip)
+		if slices.Contains(writes, w.push.Write) {
+			if w.push.recognize(ctx, fresh.Tip); w.push.Done() {
+				w.push.Reason = pushReason
+			}
 		}
 		for _, o := range fresh.Pulls {
-			if slices.Contains(writes, pull) && o.IsOpen() && o.BaseBranch == p.route.Target && p.change.ProposedBy(o.Body) && !p.change.Supersedes(o.Body) {
-				pull.Confirm(o.URL)
-				push.Number, pull.Number = o.Number, o.Number
+			if !o.IsOpen() || o.BaseBranch != p.route.Target {
+				continue
+			}
+			if slices.Contains(writes, w.toDraft) && o.IsDraft {
+				w.toDraft.Confirm(o.URL)
+			}
+			if slices.Contains(writes, w.pull) && p.change.ProposedBy(o.Body) && !p.change.Supersedes(o.Body) {
+				w.pull.Confirm(o.URL)
+				w.push.Number, w.pull.Number, w.pull.Reason = o.Number, o.Number, pullReason
 			}
 		}
 		return nil
 	}
-	return nil
 }
 
 // history reads the branch's tip and, only if that is not ours, further back.
@@ -114,32 +147,58 @@ func (p *patchPlanner) choosePull(branch *github.Branch, tip string, history pat
 	return github.BranchPull{}, nil
 }
 
-// replaceBranch plans the push that makes the branch one commit on its target.
-func (p *patchPlanner) replaceBranch(ctx context.Context, branch *github.Branch, tip string, history patch.History, tree string) (branchPush, error) {
+// checkReplaceable refuses to make the branch one new commit on its target, if
+// that would lose somebody's work.
+func (p *patchPlanner) checkReplaceable(branch *github.Branch, tip string, history patch.History) error {
 	if !strings.HasPrefix(p.onto, p.ExpectHead) {
-		return branchPush{}, p.moved(p.ExpectHead)
+		return p.moved(p.ExpectHead)
 	}
 	merged := slices.ContainsFunc(branch.Pulls, func(o github.BranchPull) bool { return o.State == github.Merged && o.HeadOID == tip })
 	if !history.Replaceable && !merged {
-		return branchPush{}, exit.Refused.Errorf("someone else has committed to %s, and a new patch would replace their work", branch.Name).
+		return exit.Refused.Errorf("someone else has committed to %s, and a new patch would replace their work", branch.Name).
 			Hint("merge or delete that branch, or %s", otherNameHint)
 	}
-	return p.addCommit(ctx, tree, tip)
+	return nil
 }
 
-// planPull plans the write that opens the pull request, or rewords the existing one.
-func (p *patchPlanner) planPull(branch *github.Branch, existing github.BranchPull, push *protocol.Write) *protocol.Write {
-	title, body := p.change.Headline(), p.change.Description()
-	subject := p.route.Target + "..." + p.route.Branch
-	var w *protocol.Write
-	switch {
-	case existing.Number == 0:
-		w = p.Add(openPullKind(p.Target, subject), subject, branch.CreatePull(p.route.Target, title, body))
-	case push.Done() && !p.change.Supersedes(existing.Body):
-		w = p.AddUnchanged(updatePullKind, subject, existing.URL, "it already proposes this change")
-	default:
-		w = p.Add(updatePullKind, subject, existing.Reword(title, body))
+// planDraft makes an open pull request a draft after a failed check. If the failure
+// is not news, a person who has marked it as ready since then knows best.
+func (p *patchPlanner) planDraft(existing github.BranchPull, isNews bool) *protocol.Write {
+	if p.FailedCheck == "" || existing.Number == 0 || existing.IsDraft || !isNews {
+		return nil
 	}
-	w.After, w.Body = push, title+"\n\n"+body
+	w := p.Add(toDraftKind, p.comparison(), existing.ConvertToDraft())
+	w.Number = existing.Number
 	return w
+}
+
+func (p *patchPlanner) comparison() string { return p.route.Target + "..." + p.route.Branch }
+
+// planPull completes a proposal with the write that opens the pull request, or
+// rewords the existing one.
+func (p *patchPlanner) planPull(branch *github.Branch, existing github.BranchPull, w proposal) {
+	old := patch.Wording{Title: existing.Title, Body: existing.Body}
+	words, kept := p.change.Reword(old)
+	reason := ""
+	if len(kept) > 0 {
+		reason = "keeps the edited " + strings.Join(kept, " and ")
+	}
+	switch subject := p.comparison(); {
+	case existing.Number == 0:
+		words = p.change.Wording()
+		w.pull = p.Add(openPullKind(p.Target, subject), subject, branch.CreatePull(p.route.Target, words.Title, words.Body, p.FailedCheck != ""))
+	case w.push.Done() && !p.change.Supersedes(existing.Body):
+		w.pull = p.AddUnchanged(updatePullKind, subject, existing.URL, "it already proposes this change")
+	case words == old:
+		w.pull = p.AddUnchanged(updatePullKind, subject, existing.URL, reason)
+	default:
+		w.pull = p.Add(updatePullKind, subject, existing.Reword(words.Title, words.Body))
+		w.pull.Reason, w.pull.Replaces = reason, old.Title+"\n\n"+old.Body
+	}
+	w.pull.After, w.pull.Body = w.push.Write, words.Title+"\n\n"+words.Body
+	if w.push.Done() && w.toDraft != nil {
+		w.pull.After = w.toDraft // The new words would tell a second run that the failure is no news.
+	}
+	w.push.Number, w.pull.Number = existing.Number, existing.Number
+	p.ReadBack = p.readBack(w)
 }

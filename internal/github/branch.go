@@ -21,6 +21,7 @@ type BranchPull struct {
 	State       PullState
 	BaseBranch  string
 	HeadOID     string
+	IsDraft     bool
 
 	id string
 }
@@ -36,14 +37,14 @@ query BranchPulls($owner: String!, $name: String!, $branch: String!, $ref: Strin
     ended: pullRequests(headRefName: $branch, states: [CLOSED, MERGED], first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...branchPull } }
   }
 }
-fragment branchPull on PullRequest { id number url title body state baseRefName headRefName headRefOid isCrossRepository }`
+fragment branchPull on PullRequest { id number url title body state isDraft baseRefName headRefName headRefOid isCrossRepository }`
 
 type branchPullNode struct {
 	State                                PullState
 	ID, URL, Title, Body                 string
 	BaseRefName, HeadRefName, HeadRefOID string
 	Number                               int
-	IsCrossRepository                    bool
+	IsCrossRepository, IsDraft           bool
 }
 
 // Branch captures a branch of repo with its pull requests.
@@ -64,7 +65,7 @@ func (c *Client) Branch(ctx context.Context, repo Repository, name string) (*Bra
 	for _, n := range slices.Concat(data.Repository.Open.Nodes, data.Repository.Ended.Nodes) {
 		// Anyone can give a fork's branch this name.
 		if !n.IsCrossRepository && n.HeadRefName == name {
-			b.Pulls = append(b.Pulls, BranchPull{n.Number, n.URL, n.Title, n.Body, n.State, n.BaseRefName, n.HeadRefOID, n.ID})
+			b.Pulls = append(b.Pulls, BranchPull{n.Number, n.URL, n.Title, n.Body, n.State, n.BaseRefName, n.HeadRefOID, n.IsDraft, n.ID})
 		}
 	}
 	return b, nil
@@ -77,21 +78,33 @@ type pullPayload struct{ PullRequest struct{ URL string } }
 func (p pullPayload) result() Result { return Result{URL: p.PullRequest.URL} }
 
 // CreatePull returns the mutation that proposes b for the branch base.
-func (b *Branch) CreatePull(base, title, body string) Mutation {
+func (b *Branch) CreatePull(base, title, body string, draft bool) Mutation {
 	return newMutation("createPullRequest", pullSelection, struct {
 		RepositoryID string `json:"repositoryId"`
 		Base         string `json:"baseRefName"`
 		Head         string `json:"headRefName"`
 		Title        string `json:"title"`
 		Body         string `json:"body"`
-	}{b.Repo.id, base, b.Name, title, body}, pullPayload.result)
+		Draft        bool   `json:"draft"`
+	}{b.Repo.id, base, b.Name, title, body, draft}, pullPayload.result)
 }
 
-// Reword returns the mutation that replaces the title and the body.
+// Reword returns the mutation that replaces the body, and the title if it differs.
+// GitHub takes no expected version, so whatever is sent could undo somebody's edit.
 func (o BranchPull) Reword(title, body string) Mutation {
+	if title == o.Title {
+		title = ""
+	}
 	return newMutation("updatePullRequest", pullSelection, struct {
 		PullRequestID string `json:"pullRequestId"`
-		Title         string `json:"title"`
+		Title         string `json:"title,omitempty"`
 		Body          string `json:"body"`
 	}{o.id, title, body}, pullPayload.result)
+}
+
+// ConvertToDraft returns the mutation that makes the pull request a draft.
+func (o BranchPull) ConvertToDraft() Mutation {
+	return newMutation("convertPullRequestToDraft", pullSelection, struct {
+		PullRequestID string `json:"pullRequestId"`
+	}{o.id}, pullPayload.result)
 }

@@ -25,7 +25,7 @@ func everyMutation() []Mutation {
 	mutations := []Mutation{
 		thread.Reply("text"), thread.Resolve(""), thread.Unresolve(), pull.AddComment("text"), pull.RequestCopilot(),
 		pull.RequestReviews(Copilot, Actor{Login: "user"}, Actor{Login: "org/team"}),
-		(&Branch{Repo: Repository{id: "R"}, Name: "head"}).CreatePull("base", "title", "text"), BranchPull{id: "P"}.Reword("title", "text"),
+		(&Branch{Repo: Repository{id: "R"}, Name: "head"}).CreatePull("base", "title", "text", true), BranchPull{id: "P"}.Reword("title", "text"),
 	}
 	mutations = append(mutations, *undo("deleteIssueComment", "C"), *undo("deletePullRequestReviewComment", "C"))
 	for _, comment := range []Comment{{id: "C"}, {id: "C", inThread: true}} {
@@ -35,6 +35,7 @@ func everyMutation() []Mutation {
 		threads := []NewThread{{Path: "a.go", StartLine: 1, StartSide: "LEFT", Line: 2, Side: "LEFT", Body: "text"}}
 		mutations = append(mutations, pull.AddReview(NewReview{Verdict: verdict, Commit: "c0ffee", Body: "text", Threads: threads}))
 	}
+	mutations = append(mutations, BranchPull{id: "P"}.ConvertToDraft(), Repository{id: "R"}.MoveBranch("head", "", "0123abc", true))
 	for _, reason := range Reasons {
 		mutations = append(mutations, thread.Resolve(reason))
 	}

@@ -146,10 +146,7 @@ func quotePath(path string) string {
 
 // checkLFS refuses a new pointer, whose content no patch can carry.
 func checkLFS(edits []edit, contents map[string]string) error {
-	moved := map[string]bool{}
-	for _, e := range edits {
-		moved[e.old.id] = true
-	}
+	moved := oldIDs(edits)
 	paths := pathsWhere(edits, func(e edit) bool {
 		return !moved[e.new.id] && strings.HasPrefix(contents[e.new.id], "version https://git-lfs.github.com/spec/v1\n")
 	})

@@ -28,8 +28,11 @@ type Route struct{ Target, Branch string }
 
 func (r Route) trailer(c *Change) string { return changeTrailer + c.Digest + " " + r.Target }
 
-// Commit commits tree on top of parent.
-func (r *ScratchRepo) Commit(ctx context.Context, c *Change, route Route, tree, parent string) (string, error) {
+// A NewCommit is a change as one commit that is yet to be made.
+type NewCommit struct{ Tree, Parent, Message string }
+
+// NewCommit describes the commit that has tree on top of parent.
+func (c *Change) NewCommit(route Route, tree, parent string) NewCommit {
 	message := c.Headline() + "\n\n"
 	if c.Body != "" {
 		message += markdown.DefusePlain(markdown.Truncate(text.Printable(c.Body), maxDescription)) + "\n\n"
@@ -38,8 +41,39 @@ func (r *ScratchRepo) Commit(ctx context.Context, c *Change, route Route, tree, 
 	if route.Branch != route.Target {
 		message += seal(route.Branch, tree, parent, message)
 	}
+	return NewCommit{tree, parent, message}
+}
+
+// A File is what a change leaves at one path.
+type File struct {
+	Path    string
+	Mode    string // as git writes it; of the old file if IsDeleted
+	ID      string
+	Content string
+
+	IsDeleted bool
+	IsKnown   bool // the base has the same content, perhaps at another path
+}
+
+// Files returns the paths that the change touches. Deletions come first, so that
+// a file can give way to a folder of the same name.
+func (c *Change) Files() []File {
+	known := oldIDs(c.edits)
+	var deleted, written []File
+	for _, e := range c.edits {
+		if e.new.isBlob() {
+			written = append(written, File{Path: e.path, Mode: e.new.mode, ID: e.new.id, Content: c.contents[e.new.id], IsKnown: known[e.new.id]})
+		} else {
+			deleted = append(deleted, File{Path: e.path, Mode: e.old.mode, IsDeleted: true})
+		}
+	}
+	return append(deleted, written...)
+}
+
+// Commit makes the commit, without a signature, and returns its id.
+func (r *ScratchRepo) Commit(ctx context.Context, c NewCommit) (string, error) {
 	var commit strings.Builder
-	err := r.Pipe(ctx, strings.NewReader(message), &commit, "commit-tree", "-p", parent, tree)
+	err := r.Pipe(ctx, strings.NewReader(c.Message), &commit, "commit-tree", "-p", c.Parent, c.Tree)
 	return strings.TrimSpace(commit.String()), err
 }
 
@@ -69,6 +103,7 @@ func (r *ScratchRepo) History(ctx context.Context, c *Change, route Route, tip s
 	var h History
 	for id := range strings.FieldsSeq(out) {
 		header, message, _ := strings.Cut(commits[id], "\n\n")
+		message = strings.TrimRight(message, "\n") + "\n" // GitHub may drop the last line break of a commit that it makes
 		trailers := message[strings.LastIndex(message, "\n\n")+1:]
 		h.HasChange = h.HasChange || slices.Contains(strings.Split(trailers, "\n"), route.trailer(c))
 

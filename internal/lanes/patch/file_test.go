@@ -79,7 +79,7 @@ func FuzzRead(f *testing.F) {
 
 func TestLongTextFitsGitHubsLimits(t *testing.T) {
 	c := &Change{Patch: &Patch{Title: strings.Repeat("@a ", 200), Body: strings.Repeat("@a\n", 30_000)}, Digest: "0123456789abcdef"}
-	title, body := c.Headline(), c.Description()
+	title, body := c.Headline(), c.Wording().Body
 	if utf8.RuneCountInString(title) > 256 || utf8.RuneCountInString(body) > 65536 || strings.Contains(title+body, "@a") {
 		t.Errorf("got the title %q and a body of %d bytes", title, len(body))
 	}

@@ -95,6 +95,9 @@ type Change struct {
 	// on the base, the title or the body.
 	Digest string
 
+	// FailedCheck is what a check of the change printed, if one failed.
+	FailedCheck string
+
 	edits    []edit
 	contents map[string]string
 	tree     string

@@ -29,10 +29,7 @@ func asText(content string) string { return strings.ReplaceAll(content, "\x00", 
 // checkAddedKeys refuses a private key or a well-known token in the lines that
 // the edits add. One that the repository has already may stay, move or go.
 func (s store) checkAddedKeys(ctx context.Context, edits []edit, contents map[string]string, allowed Globs) error {
-	existed := map[string]bool{}
-	for _, e := range edits {
-		existed[e.old.id] = true
-	}
+	existed := oldIDs(edits)
 	for _, e := range edits {
 		content := asText(contents[e.new.id])
 		if existed[e.new.id] || allowed.cover(e.path) || secret.CheckFormats(e.path, content) == nil {

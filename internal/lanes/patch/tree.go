@@ -31,6 +31,16 @@ type edit struct {
 	size     int64 // of the new content, once measured
 }
 
+// oldIDs returns the contents that the edited paths had before. An edit that
+// writes one of them has only moved or copied it.
+func oldIDs(edits []edit) map[string]bool {
+	ids := make(map[string]bool, len(edits))
+	for _, e := range edits {
+		ids[e.old.id] = true
+	}
+	return ids
+}
+
 // A store is git with an index and a place for new objects that are ours to
 // throw away.
 type store struct{ git.Runner }

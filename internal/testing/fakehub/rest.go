@@ -22,6 +22,9 @@ func (c *call) rest(method, path string, body []byte) *response {
 	}
 	// repos/OWNER/NAME/COLLECTION/KEY/RESOURCE
 	parts := strings.Split(strings.TrimPrefix(strings.TrimPrefix(path, "/api/v3"), "/"), "/")
+	if len(parts) == 5 && parts[0] == "repos" && parts[3] == "git" && method == http.MethodPost {
+		return c.restCreateObject(c.repo(parts[1]+"/"+parts[2]), parts[4], body)
+	}
 	if len(parts) != 6 || parts[0] != "repos" {
 		return restNotFound()
 	}

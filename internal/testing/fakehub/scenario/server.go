@@ -29,6 +29,9 @@ func (l *line) serverWords() []*cobra.Command {
 			login := l.login(args[0])
 			return l.edit(func() { hub.Viewer = login })
 		}),
+		word("token TOKEN", "Accept this token instead; one that starts with ghs_ looks like an App's", func(args []string) error {
+			return l.edit(func() { hub.Token = args[0] })
+		}),
 		l.denyWord(),
 		word("copilot [REASON]", "Have Copilot refuse with a failureReason such as no-quota-remaining, or accept again", func(args []string) error {
 			return l.edit(func() { hub.CopilotRefusal = constant(args[0]) })
