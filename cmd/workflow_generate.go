@@ -35,19 +35,24 @@ func newWorkflowGenerateCmd(a *app) *cobra.Command {
 			    phrase         comment: the last line that approves a write
 			    min-role       comment: admin (default), maintain or write
 			    allow-users    comment: logins that may call it whatever their role
+			    issues         comment: true also answers comments on issues
 			  engine           claude, codex, copilot or command
 			    model          the engine's name for a model
 			    engine-version the engine's version on npm
 			    command        command: a script; prompt on stdin, answer on stdout
-			  secrets          the repository secret with the key; a command may have several
+			  secrets          the repository secret with the key; a command may have several,
+			                   each as NAME: HOST if it has hosts
+			  hosts            what the engine and the check may reach; confines a command
+			  setup            a script that runs before the engine, with the network
 			  environment      the Actions environment that holds the secrets
-			  timeout-minutes  for the agent's job (default: 30)
+			  timeout-minutes  for the engine, and again for the check (default: 30)
 			  prompt           the task; or prompt-file, a path from the repository's root
-			  output           report (default) or patch (default for comment)
+			  output           report (default), review, or patch (default for comment)
 			    issue          report, on schedule or manual: the issue to comment on
+			    check          patch: a script that tests the change; a failure gives a draft
 			    title          patch: of the commit and the pull request
 			    push-to-pr     patch: true commits to the branch under review
-			    allow-paths    patch: protected paths that it may change
+			    allow-paths    patch: protected paths and key fixtures that it may change
 			    exclude        patch: paths that stay out of it`),
 		Example: examples(`
 			$ gh safe workflow generate
@@ -116,8 +121,8 @@ func printSetupSteps(s *ui.IO, files []workflow.File) {
 			continue
 		}
 		agent := file.Agent
-		for _, name := range workflow.Secrets(agent) {
-			command := "gh secret set " + name
+		for _, secret := range workflow.Secrets(agent) {
+			command := "gh secret set " + secret.Name
 			if agent.Environment != "" {
 				command += " --env " + text.Quote(agent.Environment)
 			}

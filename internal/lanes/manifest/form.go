@@ -43,6 +43,12 @@ var (
 	secretForm = form{"the name of a repository secret, and none of the job's own variables", func(s string) bool {
 		return fits(s, `[A-Za-z_]\w*`) && !fits(s, `(?i)(GITHUB|RUNNER)_.*|COMMAND|MODE|HEAD_SHA|PR|PATH|HOME`)
 	}}
+	hostForm = form{"a host without https:// or a path, such as proxy.golang.org, *.example.com or example.com:8443", func(s string) bool {
+		return fits(s, `(\*\.[\w-]+\.)?`+hostPattern)
+	}}
+	exactHostForm = form{"one host without https:// or a path, such as api.example.com", func(s string) bool {
+		return fits(s, hostPattern)
+	}}
 	fileForm = form{"a path from the repository's root, with forward slashes", func(s string) bool {
 		return isLine(s) && fs.ValidPath(path.Clean(s)) && !strings.Contains(s, `\`)
 	}}
@@ -56,6 +62,8 @@ var (
 	lineForm = form{"one line of text", isLine}
 	cronForm = form{`five cron fields, such as "17 6 * * 1"`, isCron}
 )
+
+const hostPattern = `[[:alnum:]][\w-]*(\.[\w-]+)*(:[1-9]\d{0,4})?`
 
 // fits compiles on use: the guard's hook starts this binary too.
 func fits(s, pattern string) bool {

@@ -2,9 +2,9 @@
 // agents.
 //
 // Nothing in the file is ignored: a key that is unknown, or has no effect where
-// it stands, is a mistake, and every mistake is listed with its line. No value
-// but a prompt can hold an Actions expression, and none but a prompt or a
-// command a line break, so values stay text in a workflow.
+// it stands, is a mistake, and every mistake is listed with its line. Only a
+// prompt can hold an Actions expression, and only a prompt or a script can hold
+// a line break, so values stay text in a workflow.
 package manifest
 
 import (

@@ -40,10 +40,10 @@ func TestParseFillsInDefaults(t *testing.T) {
 		Install: Install{Line: 2, Repository: "acme/gh-safe", Version: "v1.0.0"},
 		Agents: []Agent{{
 			Name: "review", Line: 9, Trigger: PullRequest, Paths: []string{"go.mod"}, Mention: "@review", MinRole: "admin",
-			Engine: Claude, TimeoutMinutes: 30, Prompt: "Look at ${{ this }}.", Output: Report, Title: "Changes by the review agent",
+			Engine: Claude, Confined: true, TimeoutMinutes: 30, Prompt: "Look at ${{ this }}.", Output: Report, Title: "Changes by the review agent",
 		}, {
 			Name: "helper", Line: 13, Trigger: Comment, Mention: "@helper", MinRole: "admin", AllowUsers: []string{"acme", "dependabot[bot]"},
-			Engine: Claude, TimeoutMinutes: 30, Prompt: "Look at ${{ this }}.", Output: Patch, Title: "Changes by the helper agent", PushToPR: true,
+			Engine: Claude, Confined: true, TimeoutMinutes: 30, Prompt: "Look at ${{ this }}.", Output: Patch, Title: "Changes by the helper agent", PushToPR: true,
 		}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -97,6 +97,17 @@ func TestMistakesNameTheLine(t *testing.T) {
 		{"paths: go.mod", "secrets: [A, B]", "12: claude takes one secret"},
 		{"paths: go.mod", "secrets: GITHUB_TOKEN", "12: secrets must be the name of a repository secret"},
 		{"paths: go.mod", "engine-version: latest", "12: engine-version must be an exact version"},
+		{"paths: go.mod", "secrets: {KEY: example.com}", "12: claude takes one secret, its key, and knows the host"},
+		{"paths: go.mod", "hosts: https://example.com/", "12: hosts must be a host without https://"},
+		{"paths: go.mod", "hosts: '*.com'", "12: hosts must be a host"},
+		{"paths: go.mod", "check: make test", "12: check is only for output: patch"},
+		{"paths: go.mod", "issues: true", "12: issues is only for trigger: comment"},
+		{"paths: go.mod", "setup: echo ${{ github.head_ref }}", "12: setup cannot hold an Actions expression"},
+		{"paths: go.mod", "setup: make\n    engine: command\n    command: agent", "12: setup is only for a confined engine"},
+		{"paths: go.mod", "secrets: KEY\n    hosts: example.com\n    engine: command\n    command: agent", "12: with hosts, each secret needs the host"},
+		{"paths: go.mod", "secrets: {KEY: }\n    engine: command\n    command: agent", "12: KEY needs the host"},
+		{"paths: go.mod", "secrets: {KEY: '*.example.com'}\n    engine: command\n    command: agent", "12: a secret's host must be one host"},
+		{"pull_request\n    paths: go.mod", "manual\n    output: review", "12: output: review needs a pull request"},
 		{"push-to-pr: true", "push_to_PR: true", `17: unknown key "push_to_PR"; did you mean push-to-pr?`},
 		{"push-to-pr: true", "exclude: ../notes", "17: exclude must be a pattern"},
 		{"push-to-pr: true", "allow-paths: .", "17: allow-paths must be a pattern"},
@@ -110,6 +121,17 @@ func TestMistakesNameTheLine(t *testing.T) {
 		got := mistakes(strings.Replace(sample, tt.old, tt.new, 1))
 		if !strings.HasPrefix(got, Path+":"+tt.want) || strings.Contains(got, "\n") {
 			t.Errorf("with %q: got %q, want only %q", tt.new, got, tt.want)
+		}
+	}
+}
+
+func TestACommandIsConfinedWhenItNamesHosts(t *testing.T) {
+	for keys, want := range map[string]bool{
+		"secrets: KEY": false, "hosts: []": true, "hosts: example.com": true, "secrets: {KEY: example.com}": true,
+	} {
+		m, err := Parse("version: 1\nagents: {a: {trigger: manual, engine: command, command: agent, prompt: Go., " + keys + "}}")
+		if err != nil || m.Agents[0].Confined != want {
+			t.Errorf("with %s: got %+v, %v", keys, m, err)
 		}
 	}
 }

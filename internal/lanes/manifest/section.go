@@ -118,6 +118,10 @@ func (s *section) number(key string, most int) int {
 	return n
 }
 
+func (s *section) boolean(key string) bool {
+	return choose(s, key, []string{"true", "false"}) == "true"
+}
+
 func choose[T ~string](s *section, key string, choices []T) T {
 	words := make([]string, len(choices))
 	for i, choice := range choices {

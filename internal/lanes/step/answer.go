@@ -41,32 +41,40 @@ func (n *neededJob) result() Result {
 	return r
 }
 
-// Answer returns the Markdown to post for a run, or "" if nobody asked and
-// there is nothing to say. How the run ended comes before the agent's words,
-// which can then neither hide it nor push it past the length limit.
-func (j Job) Answer(agent string, needs Needs, reportPath string) (string, error) {
-	report, err := readReport(reportPath)
-	asked := needs.Gate != nil
-	if err != nil && (!asked || !errors.Is(err, fs.ErrNotExist)) {
-		return "", err
-	}
-	if !asked && (report == "" || strings.EqualFold(strings.Trim(report, "*`."), nothingToReport)) {
+// IsAsked reports whether somebody's comment started the run.
+func (n Needs) IsAsked() bool { return n.Gate != nil }
+
+// Report returns the agent's report from a file. It returns "" if there is none
+// for a comment, or if nobody asked and the agent had nothing to say.
+func (n Needs) Report(path string) (string, error) {
+	report, err := readReport(path)
+	switch {
+	case n.IsAsked() && errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case !n.IsAsked() && isNothing(report):
 		return "", nil
 	}
+	return report, err
+}
 
+// Answer returns the Markdown to post for a run. How the run ended comes before
+// the agent's words, which can then neither hide it nor push it past the length
+// limit. Remarks follow how the run ended.
+func (j Job) Answer(agent string, needs Needs, report string, remarks ...string) string {
 	parts := []string{"**" + agent + "**"}
-	if asked {
+	if needs.IsAsked() {
 		// With the link, the same answer to a second comment is not taken for a
 		// repeat. Without it, a report that nobody asked for is not posted twice.
 		parts[0] += fmt.Sprintf(" ([run](%s))", j.runURL())
 		parts = append(parts, needs.outcome()...)
 	}
+	parts = append(parts, remarks...)
 	if report != "" {
 		parts = append(parts, "---", report)
-	} else if needs.Agent.Result == "success" {
+	} else if needs.Agent.Result == "success" && len(remarks) == 0 {
 		parts = append(parts, "There is no answer from the agent.")
 	}
-	return markdown.Truncate(markdown.Defuse(strings.Join(parts, "\n\n")), maxAnswer) + "\n", nil
+	return markdown.Truncate(markdown.Defuse(strings.Join(parts, "\n\n")), maxAnswer) + "\n"
 }
 
 func readReport(path string) (string, error) {
@@ -94,10 +102,14 @@ func (n Needs) outcome() []string {
 
 	// Only this job's command is offered: the agent can set its own job's outputs.
 	r := n.Apply.result()
+	paragraphs := n.applied(r)
 	if r.Replay != "" {
-		return append(n.applied(r), r.ReplayText())
+		paragraphs = append(paragraphs, r.ReplayText())
 	}
-	return n.applied(r)
+	if failed := n.Agent.result().FailedCheck; failed != "" {
+		paragraphs = append(paragraphs, "The check failed, so the change can only be a draft:", markdown.CodeBlock(failed))
+	}
+	return paragraphs
 }
 
 // applied says what became of an approved change.
@@ -107,8 +119,10 @@ func (n Needs) applied(r Result) []string {
 		return []string{"Nothing was written: " + r.WhyUnchanged + ". See " + r.URL}
 	case n.Apply.Result == "success" && r.URL != "":
 		return []string{"The change is in " + r.URL}
-	case n.Apply.Result == "success":
+	case n.Apply.Result == "success" && r.NothingToDo:
 		return []string{"The agent changed nothing."}
+	case n.Apply.Result == "success":
+		return []string{"The job that applies the change succeeded, but its result could not be read. The run's log shows what it wrote."}
 	case r.Code == exit.Unconfirmed:
 		return n.Apply.failure("The change was sent, but the job is not wholly done.")
 	case n.Apply.Result == "failure" && n.Apply.Outputs.Result != "" && r.Code == exit.OK && r.URL == "":
@@ -124,7 +138,7 @@ func (n Needs) applied(r Result) []string {
 func (n *neededJob) failure(headline string) []string {
 	switch r := n.result(); {
 	case r.Problem != "":
-		return []string{headline, codeBlock(r.Problem)}
+		return []string{headline, markdown.CodeBlock(r.Problem)}
 	case n.Result == "failure":
 		return []string{headline + " The run's log has the reason."}
 	}

@@ -1,5 +1,5 @@
 // Package step does the work of a generated workflow's steps, apart from the
-// gate, the patch and the comment.
+// gate and the writes.
 //
 // The prompt comes from the default branch, never from the commit under review.
 // Whatever an engine prints is checked for the job's secrets before it is kept
@@ -7,29 +7,37 @@
 package step
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/lanes/gate"
+	"gh-safe/internal/lanes/sandbox"
+	"gh-safe/internal/text"
 )
 
-// The names that the steps and the workflow agree on.
+// The names that the steps and the workflow agree on. Files are named from
+// RUNNER_TEMP, which is outside the checkout, so none of them joins the patch.
 const (
-	ReportFile    = "report.md"
-	PatchFile     = "change.patch"
-	PatchArtifact = "patch"
+	ReportFile = "report.md"
 
-	taskDir     = "task"
-	promptFile  = "prompt.md"
-	diffFile    = "diff.patch"
-	commentFile = "comment.md"
+	PatchArtifact   = "patch" // also the folder that holds the next two
+	PatchFile       = PatchArtifact + "/change.patch"
+	FailedCheckFile = PatchArtifact + "/failed-check.txt"
+
+	taskDir    = "task"
+	sandboxDir = "sandbox"
 )
 
 // A Job is the Actions job that this process runs in.
 type Job struct {
 	Server, Repository, RunID string
 
-	temp      string // outside the checkout, so that nothing there joins the patch
+	// Bridge holds the arguments that make this program call [sandbox.Bridge].
+	Bridge []string
+
+	temp      string
 	eventName string
 	eventPath string
 }
@@ -54,6 +62,33 @@ func CurrentJob() (Job, error) {
 	return job, nil
 }
 
-func (j Job) runURL() string { return j.Server + "/" + j.Repository + "/actions/runs/" + j.RunID }
+// File returns the path of one of the job's files.
+func (j Job) File(name string) string { return filepath.Join(j.temp, name) }
 
 func (j Job) taskFile(name string) string { return filepath.Join(j.temp, taskDir, name) }
+
+func (j Job) runURL() string { return j.Server + "/" + j.Repository + "/actions/runs/" + j.RunID }
+
+// Event returns the comment that started the run, as the gate judged it,
+// whatever edits came since. For any other event it returns the zero value.
+func (j Job) Event() (gate.Event, error) {
+	if !gate.IsCommentEvent(j.eventName) {
+		return gate.Event{}, nil
+	}
+	content, err := text.ReadFile(j.eventPath, gate.MaxEvent)
+	if err != nil {
+		return gate.Event{}, exit.Failed.Errorf("cannot read the event: %w", err)
+	}
+	return gate.ParseEvent(content)
+}
+
+// sandbox returns the job's sandbox, whose checkout is the current directory's.
+func (j Job) sandbox(ctx context.Context) (*sandbox.Sandbox, error) {
+	workspace, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	return sandbox.Open(ctx, sandbox.Config{
+		Workspace: workspace, Dir: j.File(sandboxDir), Readable: []string{j.File(taskDir), j.eventPath}, Bridge: j.Bridge,
+	})
+}

@@ -39,20 +39,21 @@ func TestACommenterIsAlwaysAnswered(t *testing.T) {
 		"may not have been applied. The run's log":         {gate, done, ended("failure", Result{})},
 		"sent, but the job is not":                         {gate, done, ended("failure", Result{Code: exit.Unconfirmed, Problem: "502"})},
 		"````\na ``` b\n````":                              {gate, done, ended("failure", Result{Code: exit.Refused, Problem: "a ``` b"})},
+		"succeeded, but its result could not be read":      {gate, done, done},
+		"The agent changed nothing":                        {gate, done, ended("success", Result{NothingToDo: true})},
 		"There is no answer from the agent":                {gate, done, done},
 	} {
-		j := testJob(t)
-		if got, err := j.Answer("claude", needs, filepath.Join(j.temp, "missing")); err != nil || !strings.Contains(got, want) {
-			t.Errorf("got %q, %v; want %q", got, err, want)
+		if got := testJob(t).Answer("claude", needs, ""); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestTheAgentCannotOfferACommandToRun(t *testing.T) {
 	j, forged := testJob(t), ended("failure", Result{Problem: "a conflict", Replay: "make mischief"})
-	got, err := j.Answer("claude", Needs{ended("success", Result{}), forged, nil}, filepath.Join(j.temp, "missing"))
-	if err != nil || !strings.Contains(got, "a conflict") || strings.Contains(got, "mischief") {
-		t.Errorf("got %q, %v", got, err)
+	got := j.Answer("claude", Needs{ended("success", Result{}), forged, nil}, "")
+	if !strings.Contains(got, "a conflict") || strings.Contains(got, "mischief") {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -65,7 +66,9 @@ func TestTheReportCannotHideTheLink(t *testing.T) {
 	gate := ended("success", Result{})
 	gate.Outputs.Mode = "write"
 	const link = "https://github.com/acme/widgets/pull/8"
-	got, err := j.Answer("claude", Needs{gate, ended("success", Result{}), ended("success", Result{URL: link})}, report)
+	needs := Needs{gate, ended("success", Result{}), ended("success", Result{URL: link})}
+	words, err := needs.Report(report)
+	got := j.Answer("claude", needs, words)
 	if err != nil || !strings.Contains(got[:200], link) || strings.Contains(got, "<!--") || len(got) > 1<<20 {
 		t.Errorf("got %d bytes, %v: %.300q", len(got), err, got)
 	}
@@ -73,9 +76,8 @@ func TestTheReportCannotHideTheLink(t *testing.T) {
 
 func TestAResultIsOneLine(t *testing.T) {
 	failure := exit.Refused.Errorf("a conflict").List("a\nmode=write", strings.Repeat("é", maxProblem))
-	output := testJob(t).Result([]string{"patch", "apply", "x", "--allow-path", "a b/*", "--json", "url"}, failure).Output()
-	if strings.Count(output, "\n") != 1 || len(output) > 2*maxProblem ||
-		!strings.Contains(output, `gh safe patch apply \"$dir/change.patch\" --allow-path 'a b/*'"`) {
+	output := ResultOf(failure).Output()
+	if strings.Count(output, "\n") != 1 || len(output) > 2*maxProblem {
 		t.Errorf("got %s", output)
 	}
 }
@@ -91,7 +93,7 @@ func TestTheLogHoldsNoSecretHoweverItIsWritten(t *testing.T) {
 			fmt.Fprint(w, rest[:n])
 			rest = rest[n:]
 		}
-		w.flush()
+		w.finish()
 		for line := range strings.Lines(log.String()) {
 			if !strings.HasPrefix(line, "| ") || strings.Contains(line, key) || strings.Contains(line, "##[") || strings.Contains(line, "\r") {
 				t.Fatalf("the log has %q", line)

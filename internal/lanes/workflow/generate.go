@@ -24,7 +24,7 @@ const (
 	Dir = ".github/workflows"
 
 	// MaxLines keeps a workflow short enough to review.
-	MaxLines = 120
+	MaxLines = 140
 
 	filePrefix, fileSuffix = "gh-safe-", ".yml"
 )
@@ -104,7 +104,7 @@ func (p Project) render(m *manifest.Manifest) ([]File, error) {
 			return nil, err
 		}
 		if lines := strings.Count(content, "\n"); lines > MaxLines {
-			problems.Add(agent.Line, "the workflow of %s would have %d lines, and %d is the most: move its command into a script, or name fewer secrets",
+			problems.Add(agent.Line, "the workflow of %s would have %d lines, and %d is the most: move its command, setup or check into a script file, or name fewer secrets",
 				agent.Name, lines, MaxLines)
 		}
 		if agent.PromptFile != "" {

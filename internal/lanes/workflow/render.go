@@ -34,7 +34,7 @@ func Render(install manifest.Install, agent manifest.Agent) (string, error) {
 
 func execute[T any](source string, data T) (string, error) {
 	t, err := template.New("").Delims("<%", "%>").
-		Funcs(template.FuncMap{"scalar": scalar, "list": list, "indent": indent}).Parse(source)
+		Funcs(template.FuncMap{"scalar": scalar, "list": list, "quoted": quoted, "multiline": isMultiline, "indent": indent}).Parse(source)
 	if err != nil {
 		return "", err
 	}
@@ -51,8 +51,13 @@ func scalar(s string) (string, error) {
 
 // list returns a YAML list on one line.
 func list(items []string) string {
-	return "['" + strings.Join(mapped(items, func(item string) string { return strings.ReplaceAll(item, "'", "''") }), "', '") + "']"
+	return "[" + strings.Join(mapped(items, quoted), ", ") + "]"
 }
+
+// quoted returns one line of text as YAML that may stand between brackets.
+func quoted(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
+
+func isMultiline(s string) bool { return strings.Contains(s, "\n") }
 
 // indent moves every line but the first, which the template has placed. It
 // leaves no spaces on an empty line for an editor to take off again.
@@ -110,18 +115,7 @@ func (view) Actions() struct{ Checkout, Upload, Download string } {
 
 func (v view) Gated() bool   { return v.Trigger == manifest.Comment }
 func (v view) Patches() bool { return v.Output == manifest.Patch }
-func (v view) Reports() bool { return v.Output == manifest.Report || v.Gated() }
-
-// PR is the pull request's number, for the keys that cannot read env.
-func (v view) PR() string {
-	switch v.Trigger {
-	case manifest.Comment:
-		return "${{ github.event.issue.number }}"
-	case manifest.PullRequest:
-		return "${{ github.event.pull_request.number }}"
-	}
-	return ""
-}
+func (v view) Reports() bool { return !v.Patches() || v.Gated() }
 
 // head is the variable that holds the run's one commit.
 func (v view) head() string {
@@ -141,9 +135,6 @@ func (v view) Ref() string {
 
 // Install puts gh-safe on the PATH, once its checksum is the manifest's.
 // Until the manifest names a release, the step shows what it will do, and fails.
-//
-// It stays out of /tmp, where the engines' sandboxes let a model write: what is
-// on the PATH runs after the engine, with the key and without a sandbox.
 func (v view) Install() string {
 	pin, first := v.install, `cd "$(mktemp -d "$RUNNER_TEMP/bin.XXXXXX")"`
 	if len(pin.Missing()) > 0 {
@@ -157,72 +148,52 @@ chmod +x gh-safe && pwd >> "$GITHUB_PATH"`, first, pin.Version, pin.Repository, 
 }
 
 func (v view) Gate() string {
-	return stepCommand + "relay gate" + flag("trigger", v.Mention) + flag("min-role", v.MinRole) +
+	command := stepCommand + "relay gate" + flag("trigger", v.Mention) + flag("min-role", v.MinRole) +
 		flag("allow-user", strings.Join(v.AllowUsers, ",")) + flag("phrase", v.Phrase)
-}
-
-// Script runs the engine and makes the patch in one step, so that both have
-// the secrets to look for.
-func (v view) Script() string {
-	script := v.engineScript()
-	if !v.Patches() {
-		return script
-	}
-	return script + "\n" + v.when("write", stepCommand+"relay patch create --base "+v.head()+flag("title", v.Title)+" \\\n"+
-		fmt.Sprintf(`  --body-file "$RUNNER_TEMP/%s" --output "$RUNNER_TEMP/%s"`, step.ReportFile, step.PatchFile)+
-		flag("exclude", v.excluded()...))
-}
-
-// when returns a command that runs in one mode only, if the agent has two.
-func (v view) when(mode, command string) string {
-	if v.Gated() && v.Patches() {
-		return `[ "$MODE" != ` + mode + " ] || " + command
+	if v.OnIssues {
+		return command + " --issues"
 	}
 	return command
 }
 
-type upload struct{ Name, File, If string }
-
-func (v view) Uploads() []upload {
-	report, patch := upload{Name: "report", File: step.ReportFile}, upload{Name: step.PatchArtifact, File: step.PatchFile}
-	switch v.Trigger {
-	case manifest.Comment:
-		patch.If = "env.MODE == 'write'"
-	case manifest.PullRequest:
-		report.If, patch.If = "steps.task.outputs.ready", "steps.task.outputs.ready"
-	}
-	var uploads []upload
-	if v.Reports() {
-		uploads = append(uploads, report)
-	}
-	if v.Patches() {
-		uploads = append(uploads, patch)
-	}
-	return uploads
-}
-
+// Apply gives each comment a branch of its own, so that a second change never
+// replaces the first.
 func (v view) Apply() string {
-	destination := ` --base "$GITHUB_REF_NAME" --name ` + v.Name
+	var destination string
 	switch {
-	case v.PushToPR:
-		destination = ` --pr "$PR" --push-to-pr --expect-head ` + v.head()
+	case v.OnIssues:
+		destination = `${PR:+--pr "$PR"} --name "` + v.Name + `-${PR:+pr}$NUMBER-$COMMENT"`
+	case v.Gated():
+		destination = `--pr "$PR" --name "` + v.Name + `-pr$PR-$COMMENT"`
 	case v.OnPullRequest():
-		destination = ` --pr "$PR" --name "` + v.Name + `-pr$PR"`
+		destination = `--pr "$PR" --name "` + v.Name + `-pr$PR"`
+	default:
+		destination = `--base "$GITHUB_REF_NAME" --name ` + v.Name
 	}
-	return fmt.Sprintf(`%srelay patch apply "$RUNNER_TEMP/patch/%s" \`+"\n ", stepCommand, step.PatchFile) +
-		destination + flag("allow-path", v.AllowPaths...)
+	if direct := "--push-to-pr --expect-head " + v.head(); v.PushToPR && v.OnIssues {
+		destination += " ${PR:+" + direct + "}"
+	} else if v.PushToPR {
+		destination += " " + direct
+	}
+	command := fmt.Sprintf(`%srelay patch apply "$RUNNER_TEMP/%s"`, stepCommand, step.PatchFile)
+	if v.Check != "" {
+		command += fmt.Sprintf(` --failed-check "$RUNNER_TEMP/%s"`, step.FailedCheckFile)
+	}
+	return command + " \\\n  " + destination + flag("allow-path", v.AllowPaths...)
 }
 
 func (v view) Answer() string {
-	compose := fmt.Sprintf(`%sanswer %s "$RUNNER_TEMP/report/%s"`, stepCommand, v.Name, step.ReportFile)
-	comment := func(place string) string { return "gh-safe comment " + place + " --untrusted --body-file answer.md" }
+	run := fmt.Sprintf(`%s "$RUNNER_TEMP/report/%s"`, v.Name, step.ReportFile)
+	post := stepCommand + "post " + run
 	switch {
-	case v.Gated():
-		return compose + " > answer.md\n" + comment(`"$PR"`)
+	case v.Output == manifest.Review:
+		return post + ` --pr "$PR" --review "$HEAD_SHA"`
+	case v.OnIssues:
+		return post + ` ${PR:+--pr "$PR"} --issue "$NUMBER"`
 	case v.OnPullRequest():
-		return compose + " > answer.md\n[ ! -s answer.md ] || " + comment(`"$PR"`)
+		return post + ` --pr "$PR"`
 	case v.Issue != 0:
-		return compose + " > answer.md\n[ ! -s answer.md ] || " + comment(strconv.Itoa(v.Issue))
+		return post + " --issue " + strconv.Itoa(v.Issue)
 	}
-	return compose + ` >> "$GITHUB_STEP_SUMMARY"`
+	return stepCommand + "answer " + run + ` >> "$GITHUB_STEP_SUMMARY"`
 }

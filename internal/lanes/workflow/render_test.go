@@ -28,6 +28,9 @@ func everyAgent() string {
 	for _, engine := range manifest.Engines {
 		for _, trigger := range manifest.Triggers {
 			for _, output := range manifest.Outputs {
+				if output == manifest.Review && !(manifest.Agent{Trigger: trigger}).OnPullRequest() {
+					continue
+				}
 				needed, optional := keysFor(engine, trigger, output)
 				fmt.Fprintf(&b, "  %s-%s-%s: {%s}\n", engine, trigger, output, strings.Join(needed, ", "))
 				fmt.Fprintf(&b, "  %s-%s-%s-full: {%s}\n", engine, trigger, output, strings.Join(append(needed, optional...), ", "))
@@ -39,10 +42,10 @@ func everyAgent() string {
 
 func keysFor(engine manifest.Engine, trigger manifest.Trigger, output manifest.Output) (needed, optional []string) {
 	needed = []string{"engine: " + string(engine), "trigger: " + string(trigger), "output: " + string(output), "prompt: Go."}
-	optional = []string{"timeout-minutes: 5", "environment: agents"}
+	optional = []string{"timeout-minutes: 5", "environment: agents", `hosts: [proxy.golang.org, "*.npmjs.org"]`, `setup: "npm ci\nnpm run build"`}
 	if engine == manifest.Command {
 		needed = append(needed, `command: "npm ci\n\nnpm run agent"`)
-		optional = append(optional, "secrets: [GEMINI_API_KEY, TRACKER]")
+		optional = append(optional, "secrets: {GEMINI_API_KEY: model.example.com, TRACKER: tracker.example.com}")
 	} else {
 		optional = append(optional, "secrets: TEAM_KEY", "model: 'big[1m]'", "engine-version: 1.2.3")
 	}
@@ -53,11 +56,14 @@ func keysFor(engine manifest.Engine, trigger manifest.Trigger, output manifest.O
 		needed = append(needed, `cron: "*/30 6 * * MON"`)
 	case manifest.Comment:
 		optional = append(optional, "mention: /fix", `phrase: "go: ahead # now"`, "min-role: write", `allow-users: [acme, "renovate[bot]"]`)
+		if output != manifest.Review {
+			optional = append(optional, "issues: true")
+		}
 	}
 	onPull := manifest.Agent{Trigger: trigger}.OnPullRequest()
 	switch {
 	case output == manifest.Patch:
-		optional = append(optional, `title: "docs: it's $HOME"`, `allow-paths: ["AGENTS.md", ".github/*.md"]`, `exclude: "**/*.log"`)
+		optional = append(optional, `title: "docs: it's $HOME"`, `allow-paths: ["AGENTS.md", ".github/*.md"]`, `exclude: "**/*.log"`, `check: "test 'a: b' # $HOME"`)
 		if onPull {
 			optional = append(optional, "push-to-pr: true")
 		}
@@ -135,6 +141,15 @@ func brokenRules(name string, job yamltree.Node) []string {
 		rule(name != "agent" || step.Get("id").Text != "agent" || step.Get("env").Get("GH_TOKEN").Kind == yamltree.Null, "hands the engine a token")
 	}
 	return broken
+}
+
+// The first release took any command that kept a workflow within 120 lines.
+func TestTheLongestCommandOfTheFirstReleaseStillFits(t *testing.T) {
+	for keys, lines := range map[string]int{
+		"trigger: comment": 17, "trigger: comment, output: report": 45, "trigger: pull_request": 61, "trigger: manual, output: patch": 66,
+	} {
+		generate(t, fmt.Sprintf("version: 1\nagents: {a: {engine: command, prompt: Go., command: %q, %s}}", strings.Repeat("true\n", lines), keys))
+	}
 }
 
 func TestLinters(t *testing.T) {

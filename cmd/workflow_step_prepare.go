@@ -1,0 +1,75 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/github"
+	"gh-safe/internal/lanes/step"
+	"gh-safe/internal/review"
+	"gh-safe/origin"
+)
+
+func newStepPrepareCmd(a *app) *cobra.Command {
+	mode, pull := "read", 0
+	cmd := &cobra.Command{
+		Use:   "prepare <agent>",
+		Short: "Write the agent's task as files",
+		Long: heredoc.Doc(`
+			Write prompt.md into $RUNNER_TEMP/task: a few lines that say what the agent may
+			do, then its prompt from the default branch. With --pr, add diff.patch,
+			description.md and digest.md. On a comment, add comment.md, and thread.md if it
+			is in a review thread. The checkout needs fetch-depth: 0.
+
+			Sets the output "ready", except on the pull request that first adds the agent.`),
+		Example: examples(`$ gh safe workflow step prepare docs --mode write --pr "$PR"`),
+		Args:    withUsage(cobra.ExactArgs(1)),
+		RunE: inJob(func(ctx context.Context, job step.Job, args []string) error {
+			err := runStepPrepare(ctx, a, job, step.Task{Agent: args[0], CanEdit: mode == "write"}, pull)
+			switch {
+			case errors.Is(err, step.ErrNotMerged):
+				a.io.Notice(err.Error())
+				return nil
+			case err != nil:
+				return endStep(err)
+			}
+			return appendToRunnerFile("GITHUB_OUTPUT", "ready=true\n")
+		}),
+	}
+	addChoiceFlag(cmd, &mode, "mode", "What the agent may do", "read", "write")
+	cmd.Flags().IntVar(&pull, "pr", 0, "The `number` of the pull request that is checked out")
+	return cmd
+}
+
+func runStepPrepare(ctx context.Context, a *app, job step.Job, task step.Task, pull int) error {
+	checkout, err := origin.Open(ctx, "")
+	if err != nil {
+		return err
+	}
+	repo, ok := checkout.Origin()
+	if !ok {
+		return exit.Failed.Errorf("there is no origin here").Hint("check the repository out first")
+	}
+	client, err := github.Connect(repo.Host, github.Options{Notify: a.io.Notice})
+	if err != nil {
+		return err
+	}
+	if pull == 0 {
+		live, err := client.Repository(ctx, repo)
+		if err != nil {
+			return err
+		}
+		task.DefaultBranch = live.DefaultBranch
+	} else {
+		if task.Pull, err = client.Pull(ctx, repo, pull, review.Everything); err != nil {
+			return err
+		}
+		task.DefaultBranch = task.Pull.Repo.DefaultBranch
+		task.Digest = plainDigest(review.Read(ctx, review.Subject{Client: client, Pull: task.Pull}, checkout))
+	}
+	return job.Prepare(ctx, checkout.Git, task)
+}
