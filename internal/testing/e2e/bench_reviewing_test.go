@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"gh-safe/internal/testing/fakehub"
 	"gh-safe/internal/writelog"
 )
 
@@ -71,6 +72,38 @@ func BenchmarkHookLogging(b *testing.B) {
 			}
 			b.ReportMetric(on.median(), "ms")
 			b.ReportMetric(on.median()-off.median(), "added-ms")
+		})
+	}
+}
+
+// BenchmarkFindings submits a review of 100 findings. They are spread over the
+// whole diff, so that every page of it is read.
+func BenchmarkFindings(b *testing.B) {
+	for _, files := range []int{100, 3000} {
+		b.Run(fmt.Sprint(files), func(b *testing.B) {
+			for name, delay := range map[string]fakehub.Delay{"ms": network, "no-delay-ms": {}} {
+				var times samples
+				for range 5 {
+					u, _ := reviewed(b, 0)
+					var findings strings.Builder
+					u.Hub.Edit(func() {
+						u.Hub.Delay = delay
+						for i := 1; i <= files; i++ {
+							path := fmt.Sprintf("src/f%d.go", i)
+							u.Pull.Files = append(u.Pull.Files, fakehub.File{Path: path, Patch: "@@ -0,0 +1,60 @@" + strings.Repeat("\n+a line of code of ordinary length", 60)})
+							if i%(files/100) == 0 {
+								fmt.Fprintf(&findings, `{"path": %q, "line": 30, "body": %q}`+"\n", path, strings.Repeat("This can be nil. ", 20))
+							}
+						}
+					})
+					times.time(func() { u.pipe(findings.String(), "gh", "safe", "review", "7", "--comment", "--file", "-") })
+					if len(u.Pull.Threads) != 100 {
+						b.Fatalf("the review has %d threads", len(u.Pull.Threads))
+					}
+					b.ReportMetric(float64(len(u.Hub.Requests())), "requests")
+				}
+				b.ReportMetric(times.median(), name)
+			}
 		})
 	}
 }
