@@ -88,6 +88,7 @@ func runCommand(cmd *cobra.Command, a *app, opts runOptions, argv []string) erro
 	}
 	printRunList(a.io.Err, "refused %s", result.Refused)
 	printRunList(a.io.Err, "%s may or may not have landed", result.Unconfirmed, "look on GitHub before you send any of them again")
+	result.PassInterrupt()
 	a.exitCode = exit.Code(result.ExitCode)
 	return nil
 }

@@ -18,6 +18,7 @@ func openTransport(url string) http.RoundTripper {
 		}
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
+	trustRun(transport)
 	transport.MaxConnsPerHost = 1 // The first request waits for the connection that is on its way.
 	go connect(transport, url)
 	return transport

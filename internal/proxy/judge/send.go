@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,25 +16,27 @@ import (
 // send sends a write once, and reports its outcome when the answer has ended.
 func (c *writeCase) send(req *http.Request, upstream http.RoundTripper) (*http.Response, error) {
 	// The judge waits for the answer also when the client does not.
+	ctx, release := context.WithCancel(c.ctx)
 	var connected atomic.Bool
-	req = req.WithContext(httptrace.WithClientTrace(c.ctx, &httptrace.ClientTrace{
+	req = req.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	}))
+	req.Header.Del("Upgrade") // what follows an upgrade could not be judged
 	upload := &scannedUpload{ReadCloser: req.Body, secrets: c.secrets}
 	if c.write.Upload && req.Body != nil {
 		req.Body = upload
 	}
 
 	resp, err := upstream.RoundTrip(req)
-	switch {
-	case err == nil && resp.StatusCode == http.StatusSwitchingProtocols:
-		c.finish(Event{Outcome: writelog.Sent})
-		return resp, nil
-	case err == nil:
+	if err == nil {
 		resp.Body = &watchedAnswer{body: resp.Body, ended: func(start []byte, err error) {
+			release()
 			c.finish(outcomeOf(c.write.Protocol, resp, start, err))
 		}}
 		return resp, nil
+	}
+	release()
+	switch {
 	case upload.leak.Load() != nil:
 		return refusalResponse(request.REST, c.refuse(*upload.leak.Load())), nil
 	case !connected.Load():

@@ -28,16 +28,23 @@ func catchSignals() (signals <-chan os.Signal, stop func()) {
 	return caught, func() { signal.Stop(caught) }
 }
 
-// execute runs a command to its end, passes signals on to it, and returns its exit code.
-func execute(argv, env []string, signals <-chan os.Signal) (int, error) {
+// An End is how a command ended.
+type End struct {
+	ExitCode    int  // the command's, or 128 plus the signal that ended it
+	interrupted bool // by a Ctrl-C that no other process got
+}
+
+// execute runs a command to its end, and passes signals on to it.
+func execute(argv, env []string, signals <-chan os.Signal) (End, error) {
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Env, command.Stdin, command.Stdout, command.Stderr = env, os.Stdin, os.Stdout, os.Stderr
-	if err := command.Start(); err != nil {
+	j, err := start(command)
+	if err != nil {
 		code := cannotExecute
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 			code = notFound
 		}
-		return 0, code.Errorf("cannot start %s: %w", argv[0], errors.Unwrap(err)).
+		return End{}, code.Errorf("cannot start %s: %w", argv[0], errors.Unwrap(err)).
 			Hint("the command must be a program; for a shell's line, use: gh safe run -- sh -c 'LINE'")
 	}
 
@@ -47,13 +54,11 @@ func execute(argv, env []string, signals <-chan os.Signal) (int, error) {
 		for {
 			select {
 			case s := <-signals:
-				if !cameFromTerminal(s) {
-					_ = command.Process.Signal(s) // it may just have ended
-				}
+				j.pass(s)
 			case <-ended:
 				return
 			}
 		}
 	}()
-	return wait(command.Process)
+	return j.wait()
 }

@@ -38,7 +38,7 @@ type Options struct {
 
 // A Result is how a run ended.
 type Result struct {
-	ExitCode int // the command's, or 128 plus the signal that ended it
+	End
 	Summary
 }
 
@@ -64,16 +64,16 @@ func Run(opts Options) (Result, error) {
 		Sites:    s.sites,
 	}, records.add)
 
-	var code int
+	var end End
 	env, err := s.start(opts)
 	if err == nil {
-		code, err = execute(withoutDaemon(opts.Command), env, signals)
+		end, err = execute(withoutDaemon(opts.Command), env, signals)
 	}
 	for _, p := range s.proxies {
 		_ = p.Close()
 	}
 	s.judge.Close(patience)
-	return Result{code, records.summary}, err
+	return Result{end, records.summary}, err
 }
 
 // A session is what stands around one command.

@@ -158,7 +158,7 @@ func TestRunChecksAPushOverHTTPS(t *testing.T) {
 
 	// A proxy in git's settings would win over the environment.
 	u.run("sh", "-c", `git config http.proxy "$https_proxy"`)
-	u = u.in("", "https_proxy=http://127.0.0.1:1")
+	u = u.in("", "https_proxy="+u.URL) // the hub refuses to be one
 	u.under(128, "git push https://github.com/stranger/jobs HEAD:new")
 	u.under(0, "git push -q https://github.com/acme/widgets HEAD:newer")
 	u.expectWrites("acme/widgets", "acme/widgets")
@@ -173,6 +173,8 @@ func TestRunChecksAPushOverSSH(t *testing.T) {
 		"core.sshCommand":            {`git config core.sshCommand "'$SSH' -i key"`, ""},
 		"the command's own choice":   {"true", "GIT_SSH_COMMAND='ssh -i key'"},
 		"a PATH that has been reset": {"true", `PATH="${PATH#*:}"`},
+		// In a sandbox, only HTTPS_PROXY leads to the run.
+		"a sandbox": {"true", `"$(env | grep -o '^GH_SAFE_RUN_[^=]*')=$http_proxy"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newInstalledUser(t)
@@ -277,4 +279,21 @@ func TestRunKeepsCodexFromItsDaemon(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+// These are the writing commands of gh whose queries the hub's schema can answer.
+func TestRunWithGHsOwnCommands(t *testing.T) {
+	u := newOfficeUser(t, "github.com")
+	for _, command := range []string{"comment -b hi", "review --comment -b hi", "review --request-changes -b no"} {
+		u.Hub.Edit(func() { u.Pull.Author = fakehub.Reviewer })
+		expect(t, u.under(1, "gh pr "+command+" 15 -R stranger/jobs"), "gh safe: refused: stranger/jobs is not")
+		u.under(0, "gh pr "+command+" 7")
+		u.expectWrites("acme/widgets")
+	}
+}
+
+func TestGHSafeShowsARunsRefusalAsItsOwn(t *testing.T) {
+	u := newOfficeUser(t, "github.com")
+	expect(t, u.under(3, "gh safe comment 7 -b hi", "--read-only"), "gh safe: refused: this command runs under --read-only\n")
+	u.expectWrites()
 }

@@ -1,0 +1,36 @@
+package github
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"net/http"
+	"os"
+	"strings"
+
+	"gh-safe/internal/exit"
+	"gh-safe/origin"
+)
+
+// trustRun makes transport trust the proxy of the `gh safe run` that this process is
+// inside, if any. The run names its certificate in SSL_CERT_FILE, which Go 1.26
+// ignores on macOS and Windows. That file also holds the system's certificates.
+func trustRun(transport *http.Transport) {
+	if os.Getenv(origin.RunVariable) == "" {
+		return
+	}
+	roots := x509.NewCertPool()
+	if certificates, err := os.ReadFile(os.Getenv("SSL_CERT_FILE")); err == nil && roots.AppendCertsFromPEM(certificates) {
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+}
+
+// runRefusal starts the message with which a run's proxy refuses a request.
+const runRefusal = "gh safe: refused: "
+
+// refusedByRun turns that message back into a refusal with its hints.
+func refusedByRun(message string) error {
+	lines := strings.Split(strings.TrimPrefix(message, runRefusal), "\nhint: ")
+	refusal := exit.Refused.Errorf("%s", lines[0])
+	refusal.Hints = lines[1:]
+	return refusal
+}
