@@ -32,5 +32,12 @@ jobs:
       - uses: actions/setup-go@4a3601121dd01d1626a1e23e37211e3254c1c06c # v6.4.0
         with:
           go-version: "1.26"
-      - run: script/test -race -timeout 30m # starting git is slow on Windows
+      - name: Test, also against GitHub's published schema
+        if: runner.os == 'Linux'
+        run: |
+          schema=$(script/schema)
+          GH_SAFE_SCHEMA=$schema script/test -race -timeout 30m
+      - name: Test
+        if: runner.os != 'Linux'
+        run: script/test -race -timeout 30m # starting git is slow on Windows
       - run: script/lint

@@ -44,6 +44,7 @@ jobs:
           cache: false # a release takes nothing from another run
       - run: script/build "$GITHUB_REF_NAME"
       - uses: actions/attest@59d89421af93a897026c735860bf21b6eb4f7b26 # v4.1.0
+        if: ${{ !github.event.repository.private }} # a private repository needs Enterprise Cloud for this
         with:
           subject-checksums: dist/checksums.txt
       - name: Publish
