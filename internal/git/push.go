@@ -43,7 +43,7 @@ func (r Remote) Push(ctx context.Context, u Update) (PushReport, error) {
 
 // isRetryablePush holds only where the push is known not to have landed.
 func isRetryablePush(out string, err error) bool {
-	return IsUnreached(err) && !stoppedByHook(err) || IsWorkflowTimeout(out)
+	return IsUnreached(err) && !stoppedByHook(err) || strings.Contains(out, "[remote rejected]") && IsWorkflowTimeout(out+err.Error())
 }
 
 // IsWorkflowTimeout reports whether GitHub rejected a push because it ran out of
