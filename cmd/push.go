@@ -59,7 +59,7 @@ func runPush(cmd *cobra.Command, a *app, opts *pushOptions, args []string) error
 }
 
 // hintDiverged adds the safe way on after a push that was no fast-forward. Pull names
-// the pull request, and is empty if there is none yet.
+// the pull request, and is empty where there may be none yet.
 func hintDiverged(err error, pull string) {
 	diverged, ok := errors.AsType[*verify.Diverged](err)
 	if !ok {
@@ -67,13 +67,19 @@ func hintDiverged(err error, pull string) {
 	}
 	source := text.Quote(diverged.Remote) + " " + text.Quote(diverged.Branch)
 	switch diverged.Way {
-	case verify.Replace:
-		addHint(err, "if you meant to replace the pushed commits: gh safe push %s --force-with-lease", pull)
-	case verify.Rebase:
+	case verify.WayReplace:
+		command := "gh safe push " + pull + " --force-with-lease"
+		if pull == "" {
+			command = "git push " + text.Quote("--force-with-lease="+diverged.Branch+":"+diverged.Tip) + " " + source
+		}
+		addHint(err, "if you meant to replace the pushed commits: %s", command)
+	case verify.WayRename:
+		addHint(err, "that branch is somebody else's; give yours another name, then run this again: git branch --move NEW-NAME")
+	case verify.WayRebase:
 		addHint(err, "put your commits on top of those, then run this again: git pull --rebase %s", source)
-	case verify.Merge:
+	case verify.WayMerge:
 		addHint(err, "merge those commits in, then run this again: git pull --no-rebase --no-edit %s", source)
-	case verify.CheckOut:
+	case verify.WayCheckOut:
 		addHint(err, "another branch is checked out; switch to the pull request's with: gh pr checkout %s", pull)
 	}
 }

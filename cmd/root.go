@@ -109,9 +109,11 @@ func execute(ctx context.Context, root *cobra.Command, args []string) error {
 
 func newRootCmd(a *app) *cobra.Command {
 	root := newBareRootCmd(a)
-	addGroup(root, "Verified writes",
+	addGroup(root, "Take a pull request to its merge",
+		newCreateCmd(a), newRequestReviewCmd(a), newWaitCmd(a), newStatusCmd(a), newPushCmd(a), newBatchCmd(a), newMergeCmd(a),
+	)
+	addGroup(root, "Answer and review",
 		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
-		newRequestReviewCmd(a), newBatchCmd(a), newStatusCmd(a), newWaitCmd(a), newPushCmd(a),
 		newReviewCmd(a), newEditCommentCmd(a), newDeleteCommentCmd(a),
 	)
 	addGroup(root, "Guard", newGuardCmd(a), newRunCmd(a), newAllowCmd(a), newLogCmd(a))
@@ -137,8 +139,9 @@ func newBareRootCmd(a *app) *cobra.Command {
 			  1  bad usage or input, or GitHub said no; nothing changed
 			  3  refused by a safety check; no write was sent
 			  4  not logged in, or bad credentials
-			  5  a write was sent and is not wholly confirmed; run the command again
+			  5  a write was sent and is not wholly confirmed; run the printed command
 			  6  the reviewer declined
+			  7  a check failed
 			  8  wait ran out of time`),
 		Example: examples(`
 			$ gh safe status

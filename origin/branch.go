@@ -106,3 +106,12 @@ func (c *Checkout) remoteNames() []string {
 	}
 	return names
 }
+
+// TrackIfUntracked makes a local branch track the branch of its own name in repo, as
+// `git push --set-upstream` would. A branch that tracks something keeps that. It is a
+// convenience, so it fails in silence where a sandbox keeps git's settings read-only.
+func (c *Checkout) TrackIfUntracked(ctx context.Context, branch string, repo Repo) {
+	if remote := c.RemoteFor(repo); remote != "" && c.Config.Get("branch."+branch+".merge") == "" {
+		_, _ = c.Git.Output(ctx, "branch", "--set-upstream-to=refs/remotes/"+remote+"/"+branch, "--", branch)
+	}
+}

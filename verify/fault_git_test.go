@@ -52,11 +52,13 @@ func (f *gitFixture) applying(flags string) string {
 	return "patch apply " + file + " " + flags
 }
 
-// gitTrials has every write that needs git.
-var gitTrials = []struct {
+type namedGitTrial struct {
 	name  string
 	setUp func(*gitFixture) trial
-}{
+}
+
+// gitTrials has the writes that need git. Other test files add theirs.
+var gitTrials = []namedGitTrial{
 	{"push", func(f *gitFixture) trial {
 		f.git("commit", "--allow-empty", "--message=More")
 		return trial{command: "push", want: []string{"push acme/widgets feature"}}

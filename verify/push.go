@@ -125,6 +125,7 @@ type Diverged struct {
 	Way    WayOn
 	Remote string // a remote's name or a URL, as `git pull` takes it
 	Branch string
+	Tip    string // of the remote branch
 }
 
 func (*Diverged) Error() string { return "the branches have diverged" }
@@ -134,10 +135,11 @@ type WayOn int
 
 // The ways on.
 const (
-	Replace  WayOn = iota // all remote commits were once local, so they may be replaced
-	Rebase                // put the local commits on top of the remote's
-	Merge                 // merge the remote's, because a rebase would copy commits of the base
-	CheckOut              // what is checked out is not that branch at all
+	WayReplace  WayOn = iota // all remote commits were once local, so they may be replaced
+	WayRebase                // put the local commits on top of the remote's
+	WayMerge                 // merge the remote's, because a rebase would copy commits of the base
+	WayCheckOut              // what is checked out is not that branch at all
+	WayRename                // the remote branch is somebody else's, and only has the same name
 )
 
 // planHead adds the push of the user's own HEAD to the plan, or refuses it.
@@ -166,19 +168,21 @@ func (o PushOptions) planHead(ctx context.Context, p *protocol.Plan, remote git.
 		return unchangedPush(p, u, "the branch has this commit, and later ones that are not here"), nil
 	}
 
-	cause := &Diverged{Way: Merge, Remote: p.Checkout.RemoteFor(p.Repo.Repo), Branch: u.Branch}
+	cause := &Diverged{Way: WayMerge, Remote: p.Checkout.RemoteFor(p.Repo.Repo), Branch: u.Branch, Tip: u.From}
 	if cause.Remote == "" {
 		cause.Remote = cloneURL(p.Target)
 	}
 	if known == u.From {
-		cause.Way = Replace
+		cause.Way = WayReplace
 		return branchPush{}, exit.Refused.Errorf("not a fast-forward: %s was rebased, amended or reset since %.7s was pushed", local.Name, u.From).Because(cause)
 	}
 	merges, _ := g.Output(ctx, "rev-list", "--merges", "--max-count=1", u.To, "^"+u.From, "--")
 	if local.Name != u.Branch && local.Upstream != u.Branch && local.Pull.Number == 0 {
-		cause.Way = CheckOut
+		cause.Way = WayCheckOut
+	} else if p.Pull == nil && p.Checkout.Config.Get("branch."+local.Name+".merge") != "refs/heads/"+u.Branch && p.Checkout.LastPush(ctx, cause.Remote, u.Branch).Commit == "" {
+		cause.Way = WayRename
 	} else if merges == "" && g.IsAncestor(ctx, known, u.To) {
-		cause.Way = Rebase
+		cause.Way = WayRebase
 	}
 	return branchPush{}, exit.Refused.Errorf("not a fast-forward: %s is at %.7s, with commits that were never part of what is checked out", u.Branch, u.From).Because(cause)
 }

@@ -36,6 +36,7 @@ func everyMutation() []Mutation {
 		mutations = append(mutations, pull.AddReview(NewReview{Verdict: verdict, Commit: "c0ffee", Body: "text", Threads: threads}))
 	}
 	mutations = append(mutations, BranchPull{id: "P"}.ConvertToDraft(), Repository{id: "R"}.MoveBranch("head", "", "0123abc", true))
+	mutations = append(mutations, pull.Merge(Squash, "0"), pull.Enqueue("0"))
 	for _, reason := range Reasons {
 		mutations = append(mutations, thread.Resolve(reason))
 	}

@@ -9,6 +9,7 @@ import (
 	"gh-safe/internal/github"
 	"gh-safe/internal/secret"
 	"gh-safe/internal/text"
+	"gh-safe/origin"
 	"gh-safe/verify/target"
 )
 
@@ -23,7 +24,19 @@ type Plan struct {
 	// Secrets is for a plan that publishes files. The protocol checks everything else.
 	Secrets secret.Set
 
+	finder *target.Finder
+	whole  *Plan // holds the writes; it is another plan for one from [Plan.In]
 	writes []*Write
+}
+
+// In returns a plan whose writes go to a further repository and join p's own. That
+// repository must be origin or granted too.
+func (p *Plan) In(ctx context.Context, repo origin.Repo) (*Plan, error) {
+	t, err := p.finder.FindOurs(ctx, target.Address{Repo: repo, Explicit: true}, target.Repository)
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{Target: t, Secrets: p.Secrets, finder: p.finder, whole: p.whole}, nil
 }
 
 // Add plans a mutation. Subject says what it is about, such as a.go:10 or a reviewer.
@@ -52,7 +65,7 @@ func (p *Plan) AddUnchanged(kind *Kind, subject, url, reason string) *Write {
 
 func (p *Plan) add(kind *Kind, subject string) *Write {
 	w := &Write{Receipt: Receipt{Action: kind.Action, Outcome: Planned, Repository: p.Repo.FullName(), Number: p.Number, Subject: subject}, kind: kind}
-	p.writes = append(p.writes, w)
+	p.whole.writes = append(p.whole.writes, w)
 	return w
 }
 

@@ -115,7 +115,8 @@ func (r *run) do(ctx context.Context, name target.Name) (err error) {
 		return err
 	}
 
-	p := &Plan{Target: r.target, Secrets: secret.FromEnv().With(r.target.Client.Token())}
+	p := &Plan{Target: r.target, Secrets: secret.FromEnv().With(r.target.Client.Token()), finder: r.Finder}
+	p.whole = p
 	for _, body := range r.job.Input.Bodies() {
 		// This is the text as it came. Defusing or cutting could disguise a secret.
 		if err := p.Secrets.Check(body.name(), body.Text); err != nil {

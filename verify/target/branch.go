@@ -42,7 +42,7 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 	case len(pulls) == 0:
 		refusal := exit.Refused.Errorf("no open pull request in %s has your branch %s as its head", q.Repo, name).Hint(nameOneHint)
 		if q.branch == "" {
-			refusal.Hint("if there is none yet, open one with: gh pr create")
+			refusal.Hint("if there is none yet, open one with: gh safe create --title TITLE --body-file FILE")
 		}
 		return nil, refusal
 	case len(pulls) > 1:
@@ -93,10 +93,13 @@ func (q Query) pullsOf(ctx context.Context, b origin.Branch, parts github.Parts)
 	return q.pullsFrom(ctx, b.Upstream, b.PushRepos, parts)
 }
 
-// PullsOf returns the open pull requests of a local branch, in the repository of
-// t's pull request or in that repository's parent.
+// PullsOf returns the open pull requests of a local branch, in the repository
+// where t was found or in that repository's parent.
 func (t *Target) PullsOf(ctx context.Context, b origin.Branch) ([]github.OpenPull, error) {
-	q := Query{Address: Address{Repo: t.Issue.Repo.Repo}, Checkout: t.Checkout, Client: t.Client}
+	q := Query{Address: Address{Repo: t.Repo.Repo}, Checkout: t.Checkout, Client: t.Client}
+	if t.Issue != nil {
+		q.Repo = t.Issue.Repo.Repo
+	}
 	_, pulls, err := q.pullsOf(ctx, b, github.Parts{NoHead: true})
 	return pulls, err
 }

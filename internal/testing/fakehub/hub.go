@@ -48,12 +48,14 @@ const (
 	OpRequestReview Op = "request-review"
 	OpCreatePull    Op = "create-pull"
 	OpUpdatePull    Op = "update-pull"
+	OpMerge         Op = "merge"
+	OpEnqueue       Op = "enqueue"
 	OpPush          Op = "push" // seen only when it comes over HTTP
 )
 
 // Ops lists every kind of write.
 func Ops() []Op {
-	return []Op{OpReply, OpResolve, OpUnresolve, OpComment, OpReview, OpEditComment, OpDeleteComment, OpRequestReview, OpCreatePull, OpUpdatePull, OpPush}
+	return []Op{OpReply, OpResolve, OpUnresolve, OpComment, OpReview, OpEditComment, OpDeleteComment, OpRequestReview, OpCreatePull, OpUpdatePull, OpMerge, OpEnqueue, OpPush}
 }
 
 // A Hub is one GitHub host.

@@ -21,6 +21,7 @@ type payload struct {
 	ReviewRequest    *requestView
 	Success          *bool
 	FailureReason    *string
+	MergeQueueEntry  *queueEntryView
 
 	IssueComment             *postView
 	PullRequestReviewComment *reviewCommentView

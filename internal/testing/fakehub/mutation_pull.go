@@ -89,6 +89,7 @@ func (*root) RequestCopilotCodeReview(ctx context.Context, args struct{ Input re
 type createPullInput struct {
 	client
 	RepositoryID                    graphql.ID
+	HeadRepositoryID                *graphql.ID
 	BaseRefName, HeadRefName, Title string
 	Body                            *string
 	Draft, MaintainerCanModify      bool
@@ -98,26 +99,30 @@ func (*root) CreatePullRequest(ctx context.Context, args struct{ Input createPul
 	in := args.Input
 	return mutate(ctx, in.client, in.RepositoryID, func(c *call, r *Repo) (*payload, error) {
 		base, branch := strings.TrimPrefix(in.BaseRefName, "refs/heads/"), strings.TrimPrefix(in.HeadRefName, "refs/heads/")
-		branch = strings.TrimPrefix(branch, r.owner()+":")
+		from, isRepo := c.nodes[string(valueOr(in.HeadRepositoryID, in.RepositoryID))].(*Repo)
+		if !isRepo {
+			return nil, unknownID(*in.HeadRepositoryID)
+		}
+		branch = strings.TrimPrefix(branch, from.owner()+":")
 		body := valueOr(in.Body, "")
 		if err := c.permitPull(OpCreatePull, r, base, in.Title, body); err != nil {
 			return nil, err
 		}
-		switch tips := c.tips(r); {
+		switch tips := c.tips(from); {
 		case tips[branch].oid == "":
 			return nil, unprocessable("Head sha can't be blank, Head ref must be a branch")
-		case tips[branch].oid == tips[base].oid:
+		case tips[branch].oid == c.tips(r)[base].oid:
 			return nil, unprocessable("No commits between %s and %s", base, branch)
 		case slices.ContainsFunc(r.pulls, func(p *Pull) bool {
-			return p.State == "OPEN" && p.HeadRepo == r && p.Branch == branch && p.Base == base
+			return p.State == "OPEN" && p.HeadRepo == from && p.Branch == branch && p.Base == base
 		}):
-			return nil, unprocessable("A pull request already exists for %s:%s.", r.owner(), branch)
+			return nil, unprocessable("A pull request already exists for %s:%s.", from.owner(), branch)
 		}
 		last := 0
 		for number := range r.issues {
 			last = max(last, number)
 		}
-		p := r.addPull(last+1, r, branch)
+		p := r.addPull(last+1, from, branch)
 		p.Base, p.Title, p.Body, p.Draft = base, in.Title, body, in.Draft
 		p.shown = c.record(p.edit(OpCreatePull))
 		return &payload{PullRequest: c.viewPull(p)}, nil

@@ -32,7 +32,12 @@ type Pull struct {
 	// Left empty, it follows from the checks and from Draft.
 	MergeState string
 
-	head       commit // as last seen, which outlives the branch
+	HasQueue, Queued bool    // the base has a merge queue; the pull request is in it
+	Stack            []*Pull // the stack that it is in, bottom first
+	BaseMoves        int     // how many merges fail because the base has just moved
+
+	mergeShown time.Time // until then, lagging queries miss the merge or the queue
+	head       commit    // as last seen, which outlives the branch
 	staleUntil time.Time
 	stale      commit
 	requests   []*reviewRequest

@@ -40,6 +40,11 @@ func (c *call) rest(method, path string, body []byte) *response {
 		if issue := repo.issues[number]; issue != nil && issue.pull != nil {
 			return c.restFiles(issue.pull)
 		}
+	case "PUT pulls merge-async":
+		number, _ := strconv.Atoi(key)
+		if issue := repo.issues[number]; issue != nil && issue.pull != nil {
+			return c.restMergeAsync(issue.pull, body)
+		}
 	case "POST pulls requested_reviewers":
 		number, _ := strconv.Atoi(key)
 		if issue := repo.issues[number]; issue != nil && issue.pull != nil {

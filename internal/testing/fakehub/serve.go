@@ -78,7 +78,7 @@ func (c *call) answer(req *http.Request, body []byte, text string) *response {
 		op = parseOperation(body)
 		op.describe(&c.request)
 	} else {
-		c.request.Mutation = req.Method == http.MethodPost && !strings.HasSuffix(path, "/git-upload-pack")
+		c.request.Mutation = req.Method != http.MethodGet && !strings.HasSuffix(path, "/git-upload-pack")
 	}
 	c.request.Authorized = c.authorized(req)
 	c.fault = c.dueFault(text, isGraphQL && c.request.Mutation)

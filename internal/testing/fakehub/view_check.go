@@ -6,14 +6,14 @@ import (
 )
 
 type commitView struct {
-	Oid, CommittedDate scalar
+	Oid, URL, CommittedDate scalar
 
 	call   *call
 	checks *rollup
 }
 
 func (c *call) viewCommit(r *Repo, commit commit) *commitView {
-	return &commitView{scalar(commit.oid), dateTime(commit.date), c, r.checks[commit.oid]}
+	return &commitView{scalar(commit.oid), scalar(r.url() + "/commit/" + commit.oid), dateTime(commit.date), c, r.checks[commit.oid]}
 }
 
 func (v *commitView) ToCommit() (*commitView, bool) { return v, true }

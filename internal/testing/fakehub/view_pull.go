@@ -62,8 +62,10 @@ type pullView struct {
 }
 
 func (c *call) viewPull(p *Pull) *pullView {
+	issue := c.viewIssue(&p.Issue)
+	issue.State = c.shownState(p)
 	return &pullView{
-		issueView: *c.viewIssue(&p.Issue),
+		issueView: *issue,
 		IsDraft:   p.Draft, IsCrossRepository: p.HeadRepo != p.repo, HeadRefName: p.Branch, BaseRefName: p.Base,
 		HeadRepository: c.viewRepo(p.HeadRepo), BaseRepository: c.viewRepo(p.repo),
 		ChangedFiles: int32(max(p.ChangedFiles, len(p.Files))), call: c, pull: p,

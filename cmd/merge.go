@@ -1,0 +1,81 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/MakeNowJust/heredoc/v2"
+	"github.com/spf13/cobra"
+
+	"gh-safe/internal/exit"
+	"gh-safe/internal/github"
+	"gh-safe/internal/review"
+	"gh-safe/verify"
+	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
+)
+
+type mergeOptions struct {
+	writeFlags
+	verify.MergeOptions
+	squash, merge, rebase bool
+}
+
+func newMergeCmd(a *app) *cobra.Command {
+	var opts mergeOptions
+	cmd := &cobra.Command{
+		Use:   "merge [<pr>] {--squash | --merge | --rebase}",
+		Short: "Merge a pull request that is ready",
+		Long: heredoc.Doc(`
+			Merge a pull request, and confirm the merge.
+
+			It refuses while "gh safe status" shows a blocker. --despite accepts the
+			blockers that it names, but it never overrides GitHub's own rules, not even for
+			an administrator.
+
+			Only the commit that was checked is merged. If somebody pushes meanwhile, nothing
+			is merged. To also pin the commit that you have read, give it with --head.
+
+			Where the base has a merge queue, the pull request joins the queue. The receipt
+			then says "enqueue", and the queue chooses the method. In a stack, the pull
+			requests below this one must be merged first.`) + pullHelp,
+		Example: examples(`
+			$ gh safe merge --squash
+			$ gh safe merge 7 --rebase --head 3f2a9c1 --despite unreviewed`),
+		Args: withUsage(cobra.MaximumNArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error { return runMerge(cmd, a, &opts, args) },
+	}
+	cmd.Flags().BoolVar(&opts.squash, "squash", false, "Squash the commits into one")
+	cmd.Flags().BoolVar(&opts.merge, "merge", false, "Make a merge commit")
+	cmd.Flags().BoolVar(&opts.rebase, "rebase", false, "Put the commits on top of the base")
+	cmd.MarkFlagsMutuallyExclusive("squash", "merge", "rebase")
+	cmd.Flags().StringVar(&opts.Head, "head", "", "Refuse unless the head is this `commit`")
+	addChoicesFlag(cmd, &opts.Despite, "despite", "Accept these blockers", review.Blockers()...)
+	opts.addFlags(cmd)
+	return cmd
+}
+
+func runMerge(cmd *cobra.Command, a *app, opts *mergeOptions, args []string) error {
+	switch {
+	case opts.squash:
+		opts.Method = github.Squash
+	case opts.merge:
+		opts.Method = github.MergeCommit
+	case opts.rebase:
+		opts.Method = github.Rebase
+	default:
+		return exit.Failed.Errorf("no way to merge was given").Hint("add --squash, --merge or --rebase")
+	}
+	var result verify.MergeResult
+	opts.finish = func(ref target.Ref) []string {
+		return []string{a.sameCommand(cmd, ref, "head") + " --head " + result.Head}
+	}
+	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (_ protocol.Result, err error) {
+		result, err = verify.Merge(ctx, s, opts.target(args), opts.MergeOptions)
+		if blocked, ok := errors.AsType[*verify.Blocked](err); ok {
+			addHint(err, "next: %s", nextStep(blocked.Digest, refArgs(result.Target)))
+			addHint(err, "for the details: gh safe status %s", refArgs(result.Target))
+		}
+		return result.Result, err
+	})
+}

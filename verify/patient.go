@@ -1,0 +1,25 @@
+package verify
+
+import (
+	"context"
+	"time"
+
+	"gh-safe/internal/clock"
+	"gh-safe/internal/github"
+	"gh-safe/verify/protocol"
+)
+
+// sendPatiently returns a function that sends the mutation. It sends it again while
+// GitHub rejects it with one of the phrases, which name causes that pass in a moment.
+// A rejection changes nothing, so this cannot write twice.
+func sendPatiently(client *github.Client, mutation github.Mutation, phrases ...string) func(context.Context) protocol.Response {
+	const longestPause = 4 * time.Second
+	return func(ctx context.Context) protocol.Response {
+		for pause := time.Second; ; pause *= 2 {
+			result := client.Mutate(ctx, mutation)[0]
+			if !github.Says(result.Err, phrases...) || pause > longestPause || clock.Sleep(ctx, pause) != nil {
+				return protocol.ResponseOf(result)
+			}
+		}
+	}
+}
