@@ -28,9 +28,10 @@ func (s *IO) Wrap(line, indent string) string {
 	var b strings.Builder
 	width, hasWord := 0, false
 	for word := range strings.SplitAfterSeq(line, " ") {
-		// A link is never broken, so that the terminal can still open it.
+		// A link is never broken, so that the terminal can still open it. Nor is
+		// anything else, if the indent leaves no room.
 		for need := ansi.StringWidth(strings.TrimSuffix(word, " ")); width+need > s.Width; need = ansi.StringWidth(strings.TrimSuffix(word, " ")) {
-			if !hasWord && (strings.Contains(word, "://") || width+2 > s.Width) {
+			if !hasWord && (strings.Contains(word, "://") || width <= len(indent) && width+2 > s.Width) {
 				break
 			}
 			if !hasWord {
