@@ -128,7 +128,7 @@ func printLogByRepository(out *strings.Builder, s *ui.IO, entries []writelog.Ent
 			const indent = "               "
 			width := max(s.Width-len(indent), 30)
 			if e.Reason != "" {
-				out.WriteString(indent + paint(logExcerpt(e.Reason, width)) + "\n")
+				out.WriteString(indent + paint(logCell(e.Reason)) + "\n")
 			}
 			if e.Text != "" {
 				label := ""

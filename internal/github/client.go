@@ -39,6 +39,7 @@ type Client struct {
 	graphqlURL string
 	restURL    string
 	http       *http.Client
+	transport  http.RoundTripper // the caller's, or nil
 	notify     func(message string)
 
 	pageSize int
@@ -62,27 +63,32 @@ func Connect(host string, opts Options) (*Client, error) {
 			Hint("if it is a GitHub server, a person runs: gh auth login --hostname %s", host)
 	}
 	graphqlURL, restURL := endpoints(host)
-	if opts.Transport == nil {
-		opts.Transport = openTransport(graphqlURL)
+	transport := opts.Transport
+	if transport == nil {
+		transport = openTransport(graphqlURL)
 	}
 	token, _ := auth.TokenForHost(host)
 	if token == "" {
 		return nil, notLoggedIn(host, "not logged in to "+host)
 	}
 
-	c := &Client{host: host, token: token, notify: opts.Notify, pageSize: largestPage}
+	c := &Client{host: host, token: token, transport: opts.Transport, notify: opts.Notify, pageSize: largestPage}
 	c.graphqlURL, c.restURL = graphqlURL, restURL
 	var err error
-	c.http, err = api.NewHTTPClient(api.ClientOptions{
-		Host:      host,
-		AuthToken: token,
-		Transport: opts.Transport,
+	c.http, err = c.newHTTPClient(transport)
+	return c, err
+}
+
+func (c *Client) newHTTPClient(transport http.RoundTripper) (*http.Client, error) {
+	return api.NewHTTPClient(api.ClientOptions{
+		Host:      c.host,
+		AuthToken: c.token,
+		Transport: transport,
 		Timeout:   requestTimeout,
 		Headers:   map[string]string{"User-Agent": "gh-safe/" + version.String()},
 		// A redirect would send a mutation again, to a place nobody checked.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	})
-	return c, err
 }
 
 func notLoggedIn(host, problem string) error {

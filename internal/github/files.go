@@ -53,12 +53,16 @@ func (c *Client) ChangedFiles(ctx context.Context, p *Pull, wanted []string) ([]
 // failed one at a time, so that a rate limit is waited out only once.
 func (c *Client) filePages(ctx context.Context, p *Pull, first, count int) ([][]ChangedFile, error) {
 	pages := make([][]ChangedFile, count)
-	var wg sync.WaitGroup
-	for i := range pages {
-		own := *c // a client is not for concurrent use
-		wg.Go(func() { pages[i], _ = own.filePage(ctx, p, first+i) })
+	// The client is not for concurrent use, and it keeps to one connection.
+	if shared, err := c.newHTTPClient(c.transport); err == nil && count > 1 {
+		var wg sync.WaitGroup
+		for i := range pages {
+			own := *c
+			own.http = shared
+			wg.Go(func() { pages[i], _ = own.filePage(ctx, p, first+i) })
+		}
+		wg.Wait()
 	}
-	wg.Wait()
 	for i := range pages {
 		if pages[i] != nil {
 			continue

@@ -66,11 +66,19 @@ func hideFormats(content string) string {
 // RedactCommand is [Set.Redact] for a shell command or a request. It also hides
 // credentials in headers, and values that are given a secret's name.
 func (s Set) RedactCommand(command string) string {
-	// The value of such a command can be anywhere in it, such as in an echo.
-	if strings.Contains(command, "secret") && strings.Contains(text.Line(command), "secret set") {
-		return "[a command that sets a secret]"
-	}
 	return hideShapes(s.Redact(command), commandShapes)
+}
+
+// IsSetBy reports whether a command seems to run `gh secret set`. Such a command
+// cannot be redacted, because the value can be anywhere in it.
+func IsSetBy(command string) bool {
+	for {
+		_, rest, found := strings.Cut(command, "secret")
+		if !found || strings.HasPrefix(strings.TrimLeft(rest, " \t\\\r\n"), "set") {
+			return found
+		}
+		command = rest
+	}
 }
 
 func hideShapes(content string, shapes []shape) string {

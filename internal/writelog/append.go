@@ -71,28 +71,41 @@ func completed(e Entry) Entry {
 	return e
 }
 
-// redacted cuts a field only after its secrets are gone, because the first half
-// of a secret would not be recognised.
 func redacted(e Entry, known secret.Set) Entry {
+	// The margin is longer than any secret, even with its line endings changed.
+	margin := 512
+	for _, s := range known {
+		margin = max(margin, 2*len(s.Value))
+	}
 	for _, field := range []*string{&e.Agent, &e.Directory, &e.Repository, &e.Action, &e.URL, &e.Reason} {
-		*field = cut(known.Redact(*field), maxField)
+		*field = redactStart(*field, known.Redact, maxField, margin)
 	}
 	switch {
 	case e.OnlyCopy:
-		e.Text = cut(known.Redact(e.Text), maxOnlyCopy)
+		e.Text = redactStart(e.Text, known.Redact, maxOnlyCopy, margin)
 	case e.Source == Command:
-		e.Text = cut(known.Redact(e.Text), maxText)
+		e.Text = redactStart(e.Text, known.Redact, maxText, margin)
+	case secret.IsSetBy(e.Text):
+		e.Text = "[a command that sets a secret]"
 	default:
-		e.Text = cut(known.RedactCommand(e.Text), maxText)
+		e.Text = redactStart(e.Text, known.RedactCommand, maxText, margin)
 	}
 	return e
 }
 
-func cut(s string, limit int) string {
-	if len(s) <= limit {
-		return s
+// redactStart returns at most limit bytes of s, without secrets. It reads only the
+// start of a long text, so that a huge command does not slow the hook down. A secret
+// that is cut in two is not recognised, so it reads a margin more and drops that.
+func redactStart(s string, redact func(string) string, limit, margin int) string {
+	if len(s) <= limit+margin {
+		if s = redact(s); len(s) <= limit {
+			return s
+		}
+	} else {
+		s = redact(s[:limit+margin])
+		s = s[:max(len(s)-margin, 0)]
 	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
+	return strings.ToValidUTF8(s[:min(len(s), limit)], "") + "…"
 }
 
 func encode(e Entry) ([]byte, error) {

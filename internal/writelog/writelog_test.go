@@ -197,6 +197,8 @@ func TestNoSecretIsStored(t *testing.T) {
 		{"a field", "gh api repos/a/b/hooks -f 'config[secret]=" + value + "'", value},
 		{"JSON", `{"secret": "` + value + `"}`, value},
 		{"gh secret set", "echo " + value + " | gh secret  set NAME", value},
+		{"gh secret set, far on", "echo " + value + strings.Repeat(" ", 2*maxText) + "| gh secret set NAME", value},
+		{"after others that shrink", strings.Repeat("in-the-environment-1", maxText), "in-the"},
 		{"across the cut", strings.Repeat("x", maxText-14) + "in-the-environment-1", "in-the-env"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -238,8 +240,15 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkAppend(b *testing.B) {
-	emptyLog(b)
-	for b.Loop() {
-		must(b, Append(Entry{Source: Guard, Repository: "acme/widgets", Outcome: Allowed, Text: "gh pr comment 7 -b 'Ready for another look.'"}))
+	for name, command := range map[string]string{
+		"short": "gh pr comment 7 -b 'Ready for another look.'",
+		"1MB":   "gh pr create -F - <<EOF\n" + strings.Repeat("Tell @you: the secret key does not pass.\n", 1<<20/41),
+	} {
+		b.Run(name, func(b *testing.B) {
+			emptyLog(b)
+			for b.Loop() {
+				must(b, Append(Entry{Source: Guard, Repository: "acme/widgets", Outcome: Allowed, Text: command}))
+			}
+		})
 	}
 }
