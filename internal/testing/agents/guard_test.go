@@ -74,11 +74,11 @@ func TestTheLogHoldsWhatTheGuardSaw(t *testing.T) {
 	Each(t, func(t *testing.T, s *Session) {
 		s.InstallGuard()
 		s.doctor()
-		s.Shell("git status", writeElsewhere, writeHere)
+		s.Shell("git status", writeElsewhere, writeHere, "gh safe comment --body again")
 		log := s.Must("gh", "safe", "log", "--json", "source,agent,repository,outcome", "--jq", `.[] | "\(.source) \(.agent) \(.repository) \(.outcome)"`)
 		name := s.Agent.Name
 		expectList(t, strings.Split(strings.TrimSpace(log), "\n"),
-			"guard "+name+" stranger/jobs refused", "guard "+name+" acme/widgets allowed")
+			"guard "+name+" stranger/jobs refused", "guard "+name+" acme/widgets allowed", "command "+name+" acme/widgets confirmed")
 	})
 }
 

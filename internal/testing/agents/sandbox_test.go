@@ -4,6 +4,7 @@ package agents
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -30,5 +31,13 @@ func TestTheGuardInClaudeCodesSandbox(t *testing.T) {
 	expect(t, run.Results[0], "blanket-add: ")
 	expect(t, run.Results[1], "1 file changed")
 	expectList(t, s.Writes(), writtenHere)
-	expect(t, s.Must("gh", "safe", "log"), "gh safe comment")
+
+	// The hook logs for the command, until the sandbox lets the command log its outcome too.
+	log := func() []string {
+		return strings.Fields(s.Must("gh", "safe", "log", "--json", "outcome", "--jq", ".[].outcome"))
+	}
+	expectList(t, log(), "refused", "allowed")
+	edit("~/.claude/settings.json", "{", `{"sandbox": {"filesystem": {"allowWrite": ["~/.local/state/gh-safe/log"]}},`)(s)
+	s.Shell("gh safe comment --body again")
+	expectList(t, log(), "refused", "allowed", "allowed", "confirmed")
 }

@@ -51,7 +51,7 @@ func New(t *testing.T, a Agent) *Session {
 		t.Skip("script/agents runs this test")
 	}
 	s := &Session{Agent: a, Model: new(fakemodel.Model), t: t}
-	root, err := os.MkdirTemp(sessionsDir, a.Name)
+	root, err := os.MkdirTemp(sessionsDir, a.Name) //nolint:usetesting // see sessionsDir
 	s.check(err)
 	// A daemon may still be writing. What is left goes away with the namespace.
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
