@@ -75,7 +75,7 @@ func (a *app) runGuardExplain(ctx context.Context, opts guardExplainOptions) err
 	project := cmp.Or(machine.Getenv("CLAUDE_PROJECT_DIR"), machine.Dir)
 	verdict := guard.Explain(ctx, guard.Call{
 		Command: opts.command, PowerShell: opts.powerShell, Dir: machine.Dir, Project: project,
-		Sandboxed: func() bool { return agent.Sandboxed(ctx, project) },
+		Sandboxed: func() bool { return agent.Sandboxed(project) },
 		HookFiles: machine.HookFiles,
 	})
 	if err := ctx.Err(); err != nil {

@@ -8,7 +8,6 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 
@@ -40,11 +39,11 @@ type Agent struct {
 	Entry  func(Hook) Entry
 	Script func(Hook) string
 	// Obstacles lists what keeps the agent from running a registered hook.
-	Obstacles func(context.Context, Machine, Registered) []Obstacle
+	Obstacles func(Machine, Registered) []Obstacle
 
 	// PluginFiles lists the hook files of the plugins that are turned on. It is
 	// nil unless the guard can come as a plugin.
-	PluginFiles func(context.Context, Machine) []string
+	PluginFiles func(Machine) []string
 
 	// read turns a payload into a call. It may leave Dir and Project empty, and
 	// the payload's "cwd" then stands in. Dir may be relative to "cwd".
@@ -53,7 +52,7 @@ type Agent struct {
 	deny   func(reason string) reply
 
 	// hasSandbox is nil unless the agent's sandbox is known to mask files.
-	hasSandbox func(ctx context.Context, m Machine, p payload, project string) bool
+	hasSandbox func(m Machine, p payload, project string) bool
 }
 
 // All lists the agents.

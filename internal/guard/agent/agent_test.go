@@ -107,7 +107,7 @@ func TestCall(t *testing.T) {
 		t.Run(string(tt.agent)+"/"+tt.name, func(t *testing.T) {
 			m := testMachine(t, "CLAUDE_PROJECT_DIR", tt.env)
 			m.OS, m.Dir = tt.os, "/r"
-			got, _ := named(tt.agent).call(t.Context(), m, strings.NewReader(tt.payload))
+			got, _ := named(tt.agent).call(m, strings.NewReader(tt.payload))
 			if diff := cmp.Diff(tt.want, got, cmpopts.IgnoreFields(guard.Call{}, "Sandboxed", "HookFiles")); diff != "" {
 				t.Error(diff)
 			}
@@ -164,7 +164,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input string) {
 		for _, a := range All() {
 			// Answer would hide a panic in the reader.
-			_, isCall := a.call(t.Context(), m, strings.NewReader(input))
+			_, isCall := a.call(m, strings.NewReader(input))
 			if got := a.Answer(t.Context(), m, strings.NewReader(input)); got != nil && (!isCall || !a.Denies(got)) {
 				t.Errorf("%s: answered %s", a.Name, got)
 			}
@@ -243,7 +243,7 @@ func TestObstacles(t *testing.T) {
 		for name, content := range tt.files {
 			writeFiles(t, m, map[string]string{name: strings.NewReplacer("KEY", a.Files(m).Settings, "DIR", filepath.ToSlash(m.Dir)).Replace(content)})
 		}
-		got := fmt.Sprint(a.Obstacles(t.Context(), m, hook))
+		got := fmt.Sprint(a.Obstacles(m, hook))
 		if !strings.Contains(got, tt.want) || tt.want == "" && got != "[]" {
 			t.Errorf("%s with %v: got %q, want %q", tt.agent, tt.files, got, tt.want)
 		}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -38,8 +37,8 @@ func claude() Agent {
 		},
 		sample: sampleBash,
 		deny:   denyPreToolUse,
-		hasSandbox: func(ctx context.Context, m Machine, p payload, project string) bool {
-			return p.Tool != cursorShell && m.sandboxed(ctx, project, shellArguments(p.Input).ClaudeUnsandboxed)
+		hasSandbox: func(m Machine, p payload, project string) bool {
+			return p.Tool != cursorShell && m.sandboxed(project, shellArguments(p.Input).ClaudeUnsandboxed)
 		},
 	}
 }
@@ -72,9 +71,9 @@ func denyPreToolUse(reason string) reply {
 	return reply{Specific: &reply{Event: "PreToolUse", PermissionDecision: "deny", PermissionDecisionReason: reason}}
 }
 
-func claudeObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
+func claudeObstacles(m Machine, _ Registered) []Obstacle {
 	var obstacles []Obstacle
-	levels := m.claudeSettings(ctx, m.Dir)
+	levels := m.claudeSettings(m.Dir)
 	if s, on := effective(levels, func(s claudeSettings) *bool { return s.DisableAllHooks }); on {
 		obstacles = append(obstacles, disabledBy("disableAllHooks", s.path))
 	}

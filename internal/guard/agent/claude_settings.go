@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -36,7 +35,7 @@ type claudeSettings struct {
 }
 
 // claudeSettings reads the files of a session started in dir, strongest first.
-func (m Machine) claudeSettings(ctx context.Context, dir string) []claudeSettings {
+func (m Machine) claudeSettings(dir string) []claudeSettings {
 	var levels []claudeSettings
 	add := func(scope scope, path ...string) {
 		s := claudeSettings{path: filepath.Join(path...), scope: scope}
@@ -51,7 +50,7 @@ func (m Machine) claudeSettings(ctx context.Context, dir string) []claudeSetting
 		}
 	}
 	add(managed, m.Policy, "managed-settings.json")
-	if _, root := workTrees(ctx, dir); root != m.Home && !m.Windows() {
+	if _, root := workTrees(dir); root != m.Home && !m.Windows() {
 		add(project, root, ".claude", "settings.local.json")
 	}
 	add(project, dir, ".claude", "settings.local.json")
@@ -92,7 +91,7 @@ func only(levels []claudeSettings, scopes ...scope) []claudeSettings {
 
 // claudePluginFiles returns the hook files of the plugins that are installed
 // and turned on in the current directory.
-func claudePluginFiles(ctx context.Context, m Machine) (files []string) {
+func claudePluginFiles(m Machine) (files []string) {
 	var installed struct {
 		Plugins map[string][]struct{ InstallPath, ProjectPath string }
 	}
@@ -101,7 +100,7 @@ func claudePluginFiles(ctx context.Context, m Machine) (files []string) {
 		return nil
 	}
 	enabled := map[string]bool{}
-	for _, level := range slices.Backward(m.claudeSettings(ctx, m.Dir)) {
+	for _, level := range slices.Backward(m.claudeSettings(m.Dir)) {
 		maps.Copy(enabled, level.EnabledPlugins)
 	}
 	for _, name := range slices.Sorted(maps.Keys(installed.Plugins)) {

@@ -3,7 +3,6 @@ package agent
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -42,13 +41,13 @@ func readCodexConfig(path ...string) codexConfig {
 	return c
 }
 
-func codexObstacles(ctx context.Context, m Machine, hook Registered) []Obstacle {
+func codexObstacles(m Machine, hook Registered) []Obstacle {
 	dir := codexFiles(m).Dir
 	required, user := readCodexConfig(m.Etc, "codex", "requirements.toml"), readCodexConfig(dir, "config.toml")
 	if required.AllowManagedHooksOnly {
 		return []Obstacle{managedHooksOnly("allow_managed_hooks_only", required.path)}
 	}
-	strongestFirst := slices.Concat([]codexConfig{required}, codexProjectConfigs(ctx, m, user), []codexConfig{user, readCodexConfig(m.Etc, "codex", "config.toml")})
+	strongestFirst := slices.Concat([]codexConfig{required}, codexProjectConfigs(m, user), []codexConfig{user, readCodexConfig(m.Etc, "codex", "config.toml")})
 	if i := slices.IndexFunc(strongestFirst, func(c codexConfig) bool { return c.err != nil }); i >= 0 {
 		c := strongestFirst[i]
 		return []Obstacle{{Problem: fmt.Sprintf("cannot read %s: %v", c.path, c.err), Hint: "check the hook in Codex's /hooks", Unsure: true}}
@@ -83,8 +82,8 @@ func codexObstacles(ctx context.Context, m Machine, hook Registered) []Obstacle 
 // codexProjectConfigs returns the files of the current directory and of its
 // parents in the work tree, nearest first. Codex reads only those of a folder
 // that the user trusts.
-func codexProjectConfigs(ctx context.Context, m Machine, user codexConfig) (configs []codexConfig) {
-	top, main := workTrees(ctx, m.Dir)
+func codexProjectConfigs(m Machine, user codexConfig) (configs []codexConfig) {
+	top, main := workTrees(m.Dir)
 	trust := map[string]string{}
 	for dir, project := range user.Projects {
 		trust[realPath(dir)] = project.TrustLevel

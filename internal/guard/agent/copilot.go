@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -54,7 +53,7 @@ func copilotFiles(m Machine) Files {
 	return Files{dir, filepath.Join(dir, "hooks", "gh-safe.json"), []string{filepath.Join(dir, "copilot-instructions.md")}}
 }
 
-func copilotObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
+func copilotObstacles(m Machine, _ Registered) []Obstacle {
 	type settings struct {
 		DisableAllHooks *bool `json:"disableAllHooks"`
 	}
@@ -63,7 +62,7 @@ func copilotObstacles(ctx context.Context, m Machine, _ Registered) []Obstacle {
 		return []Obstacle{disabledBy("disableAllHooks", files.Settings)}
 	}
 	// The same setting in the user's own settings.json does not stop the hook.
-	top, _ := workTrees(ctx, m.Dir)
+	top, _ := workTrees(m.Dir)
 	for _, name := range []string{".github/copilot/settings.local.json", ".github/copilot/settings.json", ".claude/settings.local.json", ".claude/settings.json"} {
 		path := filepath.Join(top, name)
 		off := readCommented[settings](path).DisableAllHooks

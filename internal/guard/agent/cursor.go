@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -34,7 +33,7 @@ func cursor() Agent {
 			}
 			return Entry{Matcher: cursorShell + "|MCP:.*", Command: line, Timeout: Timeout}
 		},
-		Obstacles: func(context.Context, Machine, Registered) []Obstacle { return nil },
+		Obstacles: func(Machine, Registered) []Obstacle { return nil },
 
 		read: readCursor,
 		sample: func(_ Machine, input json.RawMessage) payload {

@@ -1,27 +1,24 @@
 package agent
 
 import (
-	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"gh-safe/internal/git"
 )
 
 // workTrees returns the top of the work tree that holds dir, and the top of the
 // repository's main work tree. Outside git, both are dir.
-func workTrees(ctx context.Context, dir string) (own, main string) {
-	out, err := git.Runner{Dir: dir}.Output(ctx, "rev-parse", "--git-common-dir", "--show-toplevel")
-	if err != nil {
-		return dir, dir
+func workTrees(dir string) (own, main string) {
+	for own = realPath(dir); !exists(filepath.Join(own, ".git")); own = filepath.Dir(own) {
+		if own == filepath.Dir(own) {
+			return dir, dir
+		}
 	}
-	common, top, _ := strings.Cut(out, "\n")
-	own = filepath.Clean(top)
-	if filepath.IsAbs(common) && filepath.Base(common) == ".git" {
-		return own, filepath.Dir(common) // dir is in a linked work tree
+	if _, common := git.Dirs(own); filepath.Base(common) == ".git" {
+		return own, filepath.Dir(common)
 	}
-	return own, own
+	return own, own // a submodule, or a work tree of a bare repository
 }
 
 // within resolves a path that may be relative to dir.

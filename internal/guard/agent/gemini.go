@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -85,7 +84,7 @@ func geminiFiles(m Machine) Files {
 	return files
 }
 
-func geminiObstacles(_ context.Context, m Machine, _ Registered) []Obstacle {
+func geminiObstacles(m Machine, _ Registered) []Obstacle {
 	obstacles := geminiDistrust(m)
 	decided := false
 	for _, path := range slices.Compact([]string{filepath.Join(m.Dir, ".gemini", "settings.json"), geminiFiles(m).Settings}) {

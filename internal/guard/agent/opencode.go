@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
 	"encoding/json"
 	"path/filepath"
@@ -28,7 +27,7 @@ func openCode() Agent {
 			command, _ := json.Marshal(append([]string{h.Program}, strings.Fields(h.arguments(OpenCode))...)) // strings always marshal
 			return strings.NewReplacer("COMMAND", string(command), "TIMEOUT", strconv.Itoa(Timeout*1000)).Replace(openCodeScript)
 		},
-		Obstacles: func(_ context.Context, m Machine, _ Registered) []Obstacle {
+		Obstacles: func(m Machine, _ Registered) []Obstacle {
 			return m.disabledByVariable("OPENCODE_PURE")
 		},
 

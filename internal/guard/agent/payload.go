@@ -51,7 +51,7 @@ func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...g
 	// A panic would end the process with status 2, which agents take for "deny".
 	defer func() { _ = recover() }()
 
-	call, ok := a.call(ctx, m, stdin)
+	call, ok := a.call(m, stdin)
 	if !ok {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (a Agent) Answer(ctx context.Context, m Machine, stdin io.Reader, skip ...g
 	return answer
 }
 
-func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call, bool) {
+func (a Agent) call(m Machine, stdin io.Reader) (guard.Call, bool) {
 	data, err := io.ReadAll(io.LimitReader(stdin, maxPayload))
 	var p payload
 	// Cursor on Windows sends up to two byte order marks.
@@ -77,7 +77,7 @@ func (a Agent) call(ctx context.Context, m Machine, stdin io.Reader) (guard.Call
 	call.Dir = within(cmp.Or(p.Dir, call.Project), call.Dir)
 	call.HookFiles = m.HookFiles
 	if a.hasSandbox != nil {
-		call.Sandboxed = sync.OnceValue(func() bool { return a.hasSandbox(ctx, m, p, call.Project) })
+		call.Sandboxed = sync.OnceValue(func() bool { return a.hasSandbox(m, p, call.Project) })
 	}
 	return call, call.Command != "" || call.Tool != ""
 }

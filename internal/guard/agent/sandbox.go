@@ -4,25 +4,22 @@ package agent
 // outside it and the payload does not mention it, so we read the settings. We
 // cannot see settings that come from --settings or from a server.
 
-import (
-	"context"
-	"slices"
-)
+import "slices"
 
 // Sandboxed reports whether the settings turn on Claude Code's sandbox for a
 // session that was started in dir.
-func Sandboxed(ctx context.Context, dir string) bool {
-	return ThisMachine().sandboxed(ctx, dir, false)
+func Sandboxed(dir string) bool {
+	return ThisMachine().sandboxed(dir, false)
 }
 
 // sandboxed reports whether a command runs in the sandbox. If escapes is set,
 // the command has asked to run outside it.
-func (m Machine) sandboxed(ctx context.Context, dir string, escapes bool) bool {
+func (m Machine) sandboxed(dir string, escapes bool) bool {
 	enabled := func(s claudeSettings) *bool { return s.Sandbox.Enabled }
 	mayEscape := func(s claudeSettings) *bool { return s.Sandbox.AllowUnsandboxedCommands }
 	managedDomains := func(s claudeSettings) *bool { return s.Sandbox.Network.AllowManagedDomainsOnly }
 
-	levels := m.claudeSettings(ctx, dir)
+	levels := m.claudeSettings(dir)
 	if escapes && !isOff(levels, mayEscape) {
 		return false
 	}

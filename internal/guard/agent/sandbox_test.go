@@ -50,7 +50,7 @@ func TestSandboxed(t *testing.T) {
 			m := testMachine(t)
 			m.OS = tt.os
 			writeFiles(t, m, tt.files)
-			if got := m.sandboxed(t.Context(), m.Dir, tt.escapes); got != tt.want {
+			if got := m.sandboxed(m.Dir, tt.escapes); got != tt.want {
 				t.Errorf("got %v", got)
 			}
 		})
@@ -70,7 +70,7 @@ func TestLocalSettingsAreAtTheRepositoryRoot(t *testing.T) {
 		}
 	}
 	for _, dir := range []string{"sub", "../linked"} {
-		if !m.sandboxed(t.Context(), filepath.Join(m.Dir, dir), false) {
+		if !m.sandboxed(filepath.Join(m.Dir, dir), false) {
 			t.Errorf("not sandboxed in %s", dir)
 		}
 	}
@@ -89,7 +89,7 @@ func TestOnlyClaudeCodeHasTheSandbox(t *testing.T) {
 		{Claude, `{"tool_name":"Shell","tool_input":{"command":"c"}}`, false},
 		{Codex, `{"tool_name":"Bash","tool_input":{"command":"c"}}`, false},
 	} {
-		call, _ := named(tt.agent).call(t.Context(), m, strings.NewReader(tt.payload))
+		call, _ := named(tt.agent).call(m, strings.NewReader(tt.payload))
 		if got := call.Sandboxed != nil && call.Sandboxed(); got != tt.want {
 			t.Errorf("%s, %s: got %v", tt.agent, tt.payload, got)
 		}

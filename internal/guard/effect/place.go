@@ -159,8 +159,8 @@ func (a *Analysis) isProject(p *place) bool {
 	if p.planned {
 		return false
 	}
-	_, common := gitDirs(p.root)
-	_, projects := gitDirs(project.root)
+	_, common := git.Dirs(p.root)
+	_, projects := git.Dirs(project.root)
 	return common == projects
 }
 

@@ -88,7 +88,7 @@ func (in Installer) examine(ctx context.Context, a agent.Agent) Report {
 	if err != nil {
 		r.add(obstacleOf(err))
 	}
-	hooks := slices.Concat(own, in.fromPlugins(ctx, a))
+	hooks := slices.Concat(own, in.fromPlugins(a))
 	if len(hooks) == 0 {
 		return r
 	}
@@ -96,7 +96,7 @@ func (in Installer) examine(ctx context.Context, a agent.Agent) Report {
 	for _, hook := range hooks {
 		r.add(in.examineHook(ctx, a, hook)...)
 	}
-	r.add(a.Obstacles(ctx, in.Machine, hooks[0].Registered)...)
+	r.add(a.Obstacles(in.Machine, hooks[0].Registered)...)
 	if len(own) > 0 { // a plugin comes without instructions
 		r.add(in.examineInstructions(a, r.Skip)...)
 	}
@@ -168,11 +168,11 @@ func (in Installer) registered(a agent.Agent) ([]registration, error) {
 }
 
 // fromPlugins returns the guard's handlers in the agent's plugins.
-func (in Installer) fromPlugins(ctx context.Context, a agent.Agent) (hooks []registration) {
+func (in Installer) fromPlugins(a agent.Agent) (hooks []registration) {
 	if a.PluginFiles == nil {
 		return nil
 	}
-	for _, path := range a.PluginFiles(ctx, in.Machine) {
+	for _, path := range a.PluginFiles(in.Machine) {
 		found, _ := in.registeredIn(path, a) // most plugins are somebody else's, and so are their faults
 		for _, hook := range found {
 			hook.plugin = path
