@@ -172,8 +172,8 @@ func TestTheRunbookRuns(t *testing.T) {
 	w.Hub.After("requestCopilotCodeReview", 1, func() { w.Pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot)) })
 	handle := run("gh safe threads --line 12 --json handle --jq '.[0].handle'")
 
-	_, table, _ := strings.Cut(runbook, "\n## From the old snippets")
-	scripts := []string{shellBlock.FindStringSubmatch(runbook)[1]}
+	_, table, _ := strings.Cut(runbook, "\n## From GraphQL snippets")
+	scripts := []string{shellBlock.FindAllStringSubmatch(runbook, -1)[1][1]} // one round; guard_instructions.txtar runs every block
 	for _, match := range inlineCall.FindAllStringSubmatch(table, -1) {
 		scripts = append(scripts, match[1])
 	}

@@ -36,7 +36,7 @@ func TestDoctor(t *testing.T) {
 		{"turned off", working, []string{`{"a"`, `{"hooksConfig":{"enabled":false},"a"`}, Broken, "turns the hook off"},
 		{"damaged", working, []string{`{"a"`, `{,"a"`}, Broken, "cannot parse"},
 		{"unknown rule", working, []string{"--agent gemini", "--agent gemini --skip typo"}, Doubtful, `skips "typo"`},
-		{"old instructions", working, []string{"Review loop", "Loop"}, Doubtful, "lacks the current instructions"},
+		{"old instructions", working, []string{"GitHub writes", "Writes"}, Doubtful, "lacks the current instructions"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			h := newHome(t, tree{".gemini/settings.json": `{"a":1,"security":{"folderTrust":{"enabled":false}}}`})

@@ -51,6 +51,19 @@ func TestAGrantInTheEnvironment(t *testing.T) {
 	})
 }
 
+// In Actions, Gemini CLI filters the hook's environment.
+func TestAStoredGrantReachesGeminisHook(t *testing.T) {
+	t.Parallel()
+	s := New(t, Gemini)
+	s.InstallGuard()
+	s.Env = append(s.Env, "GITHUB_SHA=0")
+	expect(t, s.Shell(writeElsewhere).Results[0], denied)
+	s.Must("gh", "safe", "allow", "stranger/jobs")
+	if result := s.Shell(writeElsewhere).Results[0]; strings.Contains(result, denied) {
+		t.Errorf("the grant did not arrive:\n%s", result)
+	}
+}
+
 func TestAGrantDoesNotLiveOnInCodexsDaemon(t *testing.T) {
 	t.Parallel()
 	s := New(t, Codex)
