@@ -13,15 +13,18 @@ import (
 
 // trustRun makes transport trust the proxy of the `gh safe run` that this process is
 // inside, if any. The run names its certificate in SSL_CERT_FILE, which Go 1.26
-// ignores on macOS and Windows. That file also holds the system's certificates.
+// ignores on macOS and Windows.
 func trustRun(transport *http.Transport) {
 	if os.Getenv(origin.RunVariable) == "" {
 		return
 	}
-	roots := x509.NewCertPool()
-	if certificates, err := os.ReadFile(os.Getenv("SSL_CERT_FILE")); err == nil && roots.AppendCertsFromPEM(certificates) {
-		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
 	}
+	certificates, _ := os.ReadFile(os.Getenv("SSL_CERT_FILE")) // without it, the request fails and says why
+	roots.AppendCertsFromPEM(certificates)
+	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 }
 
 // runRefusal starts the message with which a run's proxy refuses a request.

@@ -101,7 +101,16 @@ func (a *Authority) TrustEnv(dir string, gitFiles ...string) ([]string, error) {
 		}
 		env = append(env, variable.name+"="+written[key])
 	}
-	return env, nil
+	wget, err := wgetSettings(dir, written[cmp.Or(os.Getenv("SSL_CERT_FILE"), systemSource)])
+	return append(env, "SYSTEM_WGETRC="+wget), err
+}
+
+// wgetSettings writes a copy of wget's system settings that also names bundle. Where
+// wget is built with GnuTLS, it has no variable for certificates.
+func wgetSettings(dir, bundle string) (path string, err error) {
+	settings, _ := os.ReadFile(cmp.Or(os.Getenv("SYSTEM_WGETRC"), "/etc/wgetrc")) // there may be none
+	path = filepath.Join(dir, "wgetrc")
+	return path, os.WriteFile(path, fmt.Appendf(settings, "\nca_certificate = %s\n", bundle), 0o600)
 }
 
 // systemSource stands for the system's authorities in a list of files.

@@ -130,6 +130,17 @@ func TestOnlyOriginIsWrittenTo(t *testing.T) {
 	})
 }
 
+func TestAHintHoldsNoTextFromThePath(t *testing.T) {
+	run(t, "", func(f *fixture) {
+		for _, path := range []string{"/repos/a/$(id)/issues", "/orgs/a';id;'/hooks", "/repos//issues", "/repos/a/*/issues"} {
+			got := f.rest("POST", path, "{}")
+			if f.expect(got, 0, "is not a name on GitHub"); strings.Contains(got, "gh safe allow") {
+				f.Errorf("%s: %s", path, got)
+			}
+		}
+	})
+}
+
 func TestAGrantOfOneNumber(t *testing.T) {
 	run(t, "stranger/jobs#15", func(f *fixture) {
 		const comment = `addComment(input: {subjectId: %q, body: "hi"}) { clientMutationId }`

@@ -84,6 +84,9 @@ func (f *Finder) Places(ctx context.Context) ([]Place, error) {
 		if err != nil {
 			return nil, err
 		}
+		if place.Scope != endpoint.Account && !isWellFormed(place) {
+			return nil, fmt.Errorf("%s is not a name on GitHub", shown(strings.TrimSuffix(place.Repo.FullName(), "/")))
+		}
 		if place.Scope != endpoint.Repository {
 			place.Repo.Name = origin.WholeOwner
 		}
@@ -92,6 +95,16 @@ func (f *Finder) Places(ctx context.Context) ([]Place, error) {
 		}
 	}
 	return places, nil
+}
+
+// isWellFormed keeps arbitrary text from a path out of the command that a refusal suggests.
+func isWellFormed(place Place) bool {
+	repo := place.Repo
+	if place.Scope != endpoint.Repository {
+		repo.Name = "any"
+	}
+	parsed, err := origin.Parse(repo.FullName(), repo.Host)
+	return err == nil && parsed.Is(repo)
 }
 
 func placeOfNode(target request.Target, known fact) (Place, error) {

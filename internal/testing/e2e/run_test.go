@@ -129,6 +129,7 @@ func TestRunWithEachClient(t *testing.T) {
 	for program, line := range map[string]string{
 		"curl":    `curl -sS --fail-with-body --compressed -H "Authorization: token $GH_TOKEN" -d '{"reviewers": ["reviewer"]}' ` + api,
 		"python3": `python3 -c 'import os, urllib.request as u; u.urlopen(u.Request("` + api + `", b"{\"reviewers\": [\"reviewer\"]}", {"Authorization": "token " + os.environ["GH_TOKEN"]}))'`,
+		"wget":    `wget -nv -O- --header "Authorization: token $GH_TOKEN" --post-data '{"reviewers": ["reviewer"]}' ` + api,
 		"gh":      "gh api " + api + " -f 'reviewers[]=reviewer'",
 	} {
 		t.Run(program, func(t *testing.T) {
