@@ -124,22 +124,14 @@ func fenced(language, code string) string {
 	if code != "" && !strings.HasSuffix(code, "\n") {
 		code += "\n"
 	}
-	mark := backticksFor(code, 3)
+	mark := markdown.BackticksFor(code, 3)
 	return fmt.Sprintf("%s%s\n%s%s", mark, language, code, mark)
 }
 
 func codeSpan(code string) string {
-	mark := backticksFor(code, 1)
+	mark := markdown.BackticksFor(code, 1)
 	if len(mark) > 1 {
 		code = " " + code + " "
 	}
 	return mark + code + mark
-}
-
-// backticksFor returns more backticks than code has in a row.
-func backticksFor(code string, least int) string {
-	for run := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '`' }) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
 }
