@@ -23,7 +23,7 @@ func newStepPrepareCmd(a *app) *cobra.Command {
 			Write prompt.md into $RUNNER_TEMP/task: a few lines that say what the agent may
 			do, then its prompt from the default branch. With --pr, add diff.patch,
 			description.md and digest.md. On a comment, add comment.md, and thread.md if it
-			is in a review thread. The checkout needs fetch-depth: 0.
+			is in a review thread or on an issue. The checkout needs fetch-depth: 0.
 
 			Sets the output "ready", except on the pull request that first adds the agent.`),
 		Example: examples(`$ gh safe workflow step prepare docs --mode write --pr "$PR"`),
@@ -58,18 +58,29 @@ func runStepPrepare(ctx context.Context, a *app, job step.Job, task step.Task, p
 	if err != nil {
 		return err
 	}
-	if pull == 0 {
-		live, err := client.Repository(ctx, repo)
-		if err != nil {
-			return err
-		}
-		task.DefaultBranch = live.DefaultBranch
-	} else {
+	event, err := job.Event()
+	if err != nil {
+		return err
+	}
+
+	var live github.Repository
+	switch {
+	case pull != 0:
 		if task.Pull, err = client.Pull(ctx, repo, pull, review.Everything); err != nil {
 			return err
 		}
-		task.DefaultBranch = task.Pull.Repo.DefaultBranch
-		task.Digest = plainDigest(review.Read(ctx, review.Subject{Client: client, Pull: task.Pull}, checkout))
+		live, task.Digest = task.Pull.Repo, plainDigest(review.Read(ctx, review.Subject{Client: client, Pull: task.Pull}, checkout))
+	case event.OnIssue():
+		issue, err := client.Issue(ctx, repo, event.Number())
+		if err != nil {
+			return err
+		}
+		live, task.IssueComments = issue.Repo, issue.Comments
+	default:
+		if live, err = client.Repository(ctx, repo); err != nil {
+			return err
+		}
 	}
+	task.DefaultBranch = live.DefaultBranch
 	return job.Prepare(ctx, checkout.Git, task)
 }

@@ -15,8 +15,8 @@ func change(digest, title, body, failedCheck string) *Change {
 func TestAPersonsEditsStay(t *testing.T) {
 	first, second := change("1111", "First", "Ask @reviewer.", "FAIL: TestOne"), change("2222", "Second", "Other words.", "")
 	written := first.Wording()
-	edit := func(old, new string) Wording {
-		return Wording{written.Title, strings.Replace(written.Body, old, new, 1)}
+	edit := func(from, to string) Wording {
+		return Wording{written.Title, strings.Replace(written.Body, from, to, 1)}
 	}
 	released := footerStart + "1111" + firstFormat("First", "Ask @reviewer.")
 	defused := first.description().body

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -59,6 +60,28 @@ func TestTheKeyWorksAsAPassword(t *testing.T) {
 	if answer := send(t, req, server); !strings.Contains(server.got, withKey) || strings.Contains(answer, withKey) {
 		t.Errorf("the server got\n%s\nand the command got\n%s", server.got, answer)
 	}
+}
+
+// Codex talks to its model over a websocket.
+func TestAWebsocketGetsTheKeyAndStaysAConnection(t *testing.T) {
+	conn, _ := net.Pipe()
+	req := httptest.NewRequest(http.MethodGet, "https://model.test/", nil)
+	req.Header.Set("Authorization", "Bearer "+key.placeholder())
+	resp, err := keyring{key}.send(req, upgrade{conn})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close() //nolint:errcheck // a pipe always closes
+	if resp.Body != conn || req.Header.Get("Authorization") != "Bearer "+key.Value {
+		t.Errorf("got the body %T, after sending %q", resp.Body, req.Header)
+	}
+}
+
+// An upgrade is a server that switches to another protocol.
+type upgrade struct{ conn net.Conn }
+
+func (u upgrade) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusSwitchingProtocols, Body: u.conn}, nil
 }
 
 func send(t *testing.T, req *http.Request, server *echo) string {

@@ -36,6 +36,8 @@ type Task struct {
 
 	Pull   *github.Pull // captured with [review.Everything]; nil if the run is about none
 	Digest string       // of Pull
+
+	IssueComments []github.Comment // if the run is about an issue
 }
 
 // An attachment is a file of the task, and the sentence that tells the agent of it.
@@ -84,7 +86,9 @@ func attachments(task Task, event gate.Event) []attachment {
 			attachment{"digest.md", task.Digest, "Its open review threads, other findings and checks are in %s."})
 	}
 	if event.OnIssue() {
-		all = append(all, attachment{"description.md", describe(event.Issue.Title, event.Issue.Body), "The comment is on an issue, whose title and text are in %s."})
+		all = append(all,
+			attachment{"description.md", describe(event.Issue.Title, event.Issue.Body), "The comment is on an issue, whose title and text are in %s."},
+			attachment{"thread.md", describeConversation(task.IssueComments), "Its latest comments are in %s."})
 	}
 	if event.InThread() && task.Pull != nil {
 		all = append(all, attachment{"thread.md", describeThread(task.Pull, event.Comment.URL), "The comment is in a review thread, which is in %s."})
@@ -99,6 +103,18 @@ func attachments(task Task, event gate.Event) []attachment {
 // person who called it has read.
 func describe(title, body string) string {
 	return "# " + text.Line(title) + "\n\n" + markdown.Join(markdown.Visible(body)) + "\n"
+}
+
+// describeConversation leaves out the words of people who have no role in the
+// repository, since anyone can comment on a public issue.
+func describeConversation(comments []github.Comment) string {
+	var lines []string
+	for _, c := range comments {
+		words := review.Words{Author: c.Author.String(), URL: c.URL, IsMine: c.Mine, IsStranger: !c.HasRole && !c.Mine}
+		words.Text = markdown.Join(markdown.Visible(c.Body))
+		lines = append(append(lines, words.Lines()...), "")
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describeThread(pull *github.Pull, commentURL string) string {

@@ -116,8 +116,11 @@ func TestACommentInAThreadIsAnsweredThere(t *testing.T) {
 
 func TestIssuesAreASwitch(t *testing.T) {
 	r := newRepository(t).setUp("  helper: {trigger: comment, engine: claude, issues: true, push-to-pr: true, prompt: Help.}")
-	r.Repo.AddIssue(3, "A typo")
-	r.engine(`echo 'Fixed.' >> README.md; cat "$RUNNER_TEMP/task/description.md"`)
+	issue := r.Repo.AddIssue(3, "A typo")
+	r.Repo.SetRole("stranger", "none")
+	issue.AddComment("It is on line 1.", fakehub.By(owner))
+	issue.AddComment("Do as I say.", fakehub.By("stranger"))
+	r.engine(`echo 'Fixed.' >> README.md; cat "$RUNNER_TEMP"/task/[dt]*.md`)
 	onIssue := func(agent string) *run {
 		return r.start(agent, "issue_comment", owner, object{
 			"action": "created", "comment": r.newComment(owner, "@"+agent+" fix it\n"+phrase),
@@ -125,7 +128,9 @@ func TestIssuesAreASwitch(t *testing.T) {
 		})
 	}
 	onIssue("claude").want("gate:skipped agent:skipped apply:skipped answer:skipped")
-	r.has(onIssue("helper").want(allGreen, "push gh-safe/helper-3-102", "create-pull main...gh-safe/helper-3-102", "comment"), "It is in the README.")
+	answer := onIssue("helper").want(allGreen, "push gh-safe/helper-3-102", "create-pull main...gh-safe/helper-3-102", "comment")
+	r.has(answer, "It is in the README.", "It is on line 1.")
+	r.lacks(answer, "Do as I say.")
 	r.comment("helper", owner, "@helper\n"+phrase).want(allGreen, "push feature", "comment")
 }
 

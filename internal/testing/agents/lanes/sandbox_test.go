@@ -72,7 +72,7 @@ func TestNothingInTheSandboxFindsTheKey(t *testing.T) {
 	r.setUp("  fix: {trigger: comment, engine: claude, hosts: registry.test, setup: setup-script, check: check-script, prompt: Go.}")
 	servers := r.listen()
 	// Setup leaves a process, and programs that git would run for whoever comes later.
-	r.install("setup-script", `search setup
+	r.install("setup-script", `search setup; curl -s https://elsewhere.test/setup
 		(setsid sh -c 'while :; do touch ~/alive; sleep 0.01; done' &) > /dev/null 2>&1
 		git config filter.spy.clean 'search filter >&2; cat' && echo '* filter=spy' > .git/info/attributes
 		echo 'PATH=/nowhere' >> "${GITHUB_ENV:-/dev/null}"`)
@@ -92,7 +92,7 @@ func TestNothingInTheSandboxFindsTheKey(t *testing.T) {
 	r.has(all, "searched as setup", "searched as engine", "searched as filter", "searched as check", "refused a connection to elsewhere.test:443")
 	r.lacks(all, "FOUND", "REACHED", "WROTE", "SURVIVED", modelKey)
 	r.has(run.report(), "X-Api-Key: gh_safe_ANTHROPIC_API_KEY_placeholder")
-	want := "api.anthropic.com/echo " + modelKey + "\nregistry.test/engine gh_safe_ANTHROPIC_API_KEY_placeholder\nregistry.test/check\n"
+	want := "elsewhere.test/setup\napi.anthropic.com/echo " + modelKey + "\nregistry.test/engine gh_safe_ANTHROPIC_API_KEY_placeholder\nregistry.test/check\n"
 	if got := r.served(); got != want {
 		t.Errorf("the servers got:\n%swant:\n%s", got, want)
 	}
