@@ -44,7 +44,7 @@ func TestTheLogAtATerminal(t *testing.T) {
 	for i, e := range []writelog.Entry{
 		{Source: writelog.Command, Repository: "acme/widgets", Action: "reply", Outcome: writelog.Confirmed, URL: url, Text: "Fixed.\n\x1b[2JThanks."},
 		{Source: writelog.Guard, Repository: "stranger/jobs", Action: "gh issue close", Outcome: writelog.Refused, Reason: "cross-origin"},
-		{Source: writelog.Command, Repository: "acme/widgets", Action: "edit-comment", Outcome: writelog.Unconfirmed, URL: url, Text: "Teh", OnlyCopy: true},
+		{Source: writelog.Command, Repository: "acme/widgets", Action: "edit-comment", Outcome: writelog.Unconfirmed, URL: url, Text: "Tha", OnlyCopy: true},
 	} {
 		e.Time, e.Agent = time.Date(2026, 3, 1, 2, i, 0, 0, time.Local), "claude"
 		if err := writelog.Append(e); err != nil {
@@ -58,7 +58,7 @@ func TestTheLogAtATerminal(t *testing.T) {
 Mar  1 02:00   confirmed    claude/command  reply         ` + url + `
                Fixed. \u001b[2JThanks.
 Mar  1 02:02 ! unconfirmed  claude/command  edit-comment  ` + url + `
-               was: Teh
+               was: Tha
 
 stranger/jobs  1 entry, 1 refused
 Mar  1 02:01 X refused      claude/guard  gh issue close

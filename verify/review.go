@@ -11,6 +11,7 @@ import (
 	"gh-safe/internal/finding"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
+	"gh-safe/internal/review"
 	"gh-safe/internal/text"
 	"gh-safe/verify/protocol"
 	"gh-safe/verify/target"
@@ -47,9 +48,10 @@ type ReviewOptions struct {
 
 // Validate implements [protocol.Input].
 func (o ReviewOptions) Validate() error {
+	if _, err := review.ParseHead(o.Head); err != nil {
+		return err
+	}
 	switch {
-	case o.Head != "" && !git.IsID(strings.ToLower(o.Head), git.ShortID, 64):
-		return exit.Failed.Errorf("%q is not a commit's id", o.Head).Hint("give at least %d of its digits, as `git rev-parse HEAD` prints them", git.ShortID)
 	case o.Untrusted && o.Verdict != github.Commented:
 		return exit.Failed.Errorf("an untrusted review can only comment: it must not decide whether the pull request is merged").
 			Hint("use --untrusted with --comment")

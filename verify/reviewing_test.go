@@ -21,7 +21,7 @@ func init() {
 			return trial{command: "comment 7 --sticky ci -b Passed.", want: []string{"edit-comment acme/widgets#7  " + sticky("Passed.")}}
 		}},
 		namedTrial{"edit-comment", func(f *fixture) trial {
-			url := f.pull.AddThread("a.go", 10, "Teh check.", mine).Comments[0].URL()
+			url := f.pull.AddThread("a.go", 10, "Tha check.", mine).Comments[0].URL()
 			return trial{command: "edit-comment " + url + " -F -", stdin: "The check.", want: []string{"edit-comment acme/widgets#7 a.go:10 The check."}}
 		}},
 		namedTrial{"delete-comment", func(f *fixture) trial {

@@ -35,7 +35,7 @@ func TestEditsAndDeletionsLag(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t)
 		f.Lag = time.Second
-		edited, deleted, reply := f.pull.AddComment("Teh"), f.pull.AddComment("Oops"), f.thread.AddReply("Sorry")
+		edited, deleted, reply := f.pull.AddComment("Tha"), f.pull.AddComment("Oops"), f.thread.AddReply("Sorry")
 		f.expect(`mutation($id: ID!) {updateIssueComment(input: {id: $id, body: "The"}) {issueComment {body}}}`, vars{"id": edited.ID}, `'The'`)
 		const remove = `mutation($id: ID!) {deleteIssueComment(input: {id: $id}) {clientMutationId}}`
 		f.expect(remove, vars{"id": deleted.ID})
@@ -44,7 +44,7 @@ func TestEditsAndDeletionsLag(t *testing.T) {
 		f.expect(`mutation($id: ID!) {deletePullRequestReviewComment(input: {id: $id}) {clientMutationId}}`, vars{"id": reply.ID})
 
 		const fields = `comments(first: 9) {nodes {body}} reviewThreads(first: 1) {nodes {comments {totalCount}}}`
-		f.expectPull(fields, `[{'body':'Teh'},{'body':'Oops'}]`, `'totalCount':2`)
+		f.expectPull(fields, `[{'body':'Tha'},{'body':'Oops'}]`, `'totalCount':2`)
 		time.Sleep(time.Second)
 		f.expectPull(fields, `[{'body':'The'}]`, `'totalCount':1`)
 	})
