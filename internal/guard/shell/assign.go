@@ -15,7 +15,7 @@ func (r *runner) store(name string, v expand.Variable) {
 		v = scalar(Unknown)
 	}
 	_, inherited := os.LookupEnv(name)
-	v.Exported = v.Exported || inherited || r.vars[name].Exported || r.vars[exportAll].Set
+	v.Exported = v.Exported || inherited || r.vars[name].Exported
 	r.set(name, variable{Variable: v, level: r.level})
 }
 
@@ -86,7 +86,7 @@ func (r *runner) assignment(a *syntax.Assign) {
 	}
 	list := slices.Clone(old.List)
 	for _, elem := range elems {
-		if i, known := r.arithmetic(elem.Index); known && i >= 0 && i < len(list) {
+		if i, known := r.number(elem.Index); known && i >= 0 && i < len(list) {
 			list[i] = r.literal(elem.Value)
 		} else if elem.Value != nil {
 			list = append(list, r.fields(elem.Value)...)

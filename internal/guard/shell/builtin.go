@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -54,8 +53,9 @@ func (r *runner) builtin(name string, args []string) bool {
 		if script, ok := r.written(argv.Syntax("").ParseLeading(args).Operand(0)); ok {
 			r.eval(script)
 		}
-	case "trap":
-		r.trap(argv.Syntax("").ParseLeading(args))
+	case "trap": // its script is judged where it is set
+		r.subshell(func() { r.eval(argv.Syntax("").ParseLeading(args).Operand(0)) })
+		r.status = likely
 	case "command", "builtin", "exec":
 		line := argv.Syntax("a=").ParseLeading(args)
 		if line.Has("v", "V") {
@@ -85,35 +85,6 @@ func (r *runner) builtin(name string, args []string) bool {
 		return false
 	}
 	return true
-}
-
-// trap keeps a script for the end of the shell. A signal other than EXIT may
-// also come at once.
-func (r *runner) trap(line argv.Line) {
-	script, signals := line.Operand(0), line.After(1)
-	if len(signals) == 0 {
-		return
-	}
-	r.traps = append(r.traps, script)
-	if slices.ContainsFunc(signals, func(s string) bool { return s != "0" && !strings.EqualFold(s, "EXIT") }) {
-		r.runTrap(script)
-		r.status = likely
-	}
-}
-
-// runTraps follows the traps of a shell that ends.
-func (r *runner) runTraps() {
-	for _, script := range r.traps {
-		r.runTrap(script)
-	}
-}
-
-func (r *runner) runTrap(script string) {
-	r.subshell(func() {
-		r.flow = running
-		r.eval(script)
-		r.traps = nil // one that sets itself again does not run again
-	})
 }
 
 func exitStatus(args []string, last status) status {
@@ -173,12 +144,6 @@ func (r *runner) unset(names ...string) {
 
 func (r *runner) setOptions(args []string) {
 	line := argv.Syntax("o=").ParseLeading(args)
-	switch {
-	case line.Has("a") || slices.Contains(line.Values("o"), "allexport"):
-		r.set(exportAll, variable{Variable: scalar("on")})
-	case line.Operand(0) == "+a":
-		r.set(exportAll, variable{})
-	}
 	if line.Dashes || len(line.Operands) > 0 && !strings.HasPrefix(line.Operands[0], "+") {
 		r.setParams(line.Operands)
 	}

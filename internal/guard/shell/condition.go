@@ -44,7 +44,7 @@ func (r *runner) testExpr(expr syntax.TestExpr) status {
 			return r.match(r.literal(x), y)
 		}
 	}
-	r.substitutionsIn(expr)
+	eachWord(expr, func(word *syntax.Word) { r.literal(word) }) // for the commands inside them
 	return undecided
 }
 

@@ -50,17 +50,8 @@ func (r *runner) forClause(c *syntax.ForClause) {
 			}
 		}
 	case *syntax.CStyleLoop:
-		r.arithmetic(loop.Init)
-		for range mostFields {
-			goesOn, known := r.arithmetic(loop.Cond)
-			if !known {
-				r.repeat(c.Do)
-			}
-			if !known || goesOn == 0 || !r.iterate(c.Do) {
-				break
-			}
-			r.arithmetic(loop.Post)
-		}
+		r.arithmetic(loop.Init, loop.Cond, loop.Post)
+		r.repeat(c.Do)
 	}
 	r.status = likely
 }

@@ -12,27 +12,9 @@ import (
 // shellLine follows words that a program joins and hands to sh.
 func (r *runner) shellLine(words ...string) { r.shell([]string{"-c", strings.Join(words, " ")}) }
 
-// shellOptions parses a shell's arguments, but for the options that + turns off.
-func shellOptions(args []string) argv.Line {
-	var flags []argv.Flag
-	for {
-		line := argv.Syntax("o= O= rcfile= init-file=").ParseLeading(args)
-		flags = append(flags, line.Flags...)
-		switch next := line.Operand(0); {
-		case next == "+o" || next == "+O":
-			args = line.After(2)
-		case strings.HasPrefix(next, "+"):
-			args = line.After(1)
-		default:
-			line.Flags = flags
-			return line
-		}
-	}
-}
-
 // shell follows a run of sh or its like.
 func (r *runner) shell(args []string) {
-	line := shellOptions(args)
+	line := argv.Syntax("o= O= rcfile= init-file=").ParseLeading(args)
 	script, params, ok := line.Operand(0), line.After(2), true
 	switch {
 	case line.Has("n", "version", "help"):

@@ -17,12 +17,9 @@ type runner struct {
 	files map[string]*stream
 
 	outcome
-	locals      []binding    // what the current function's locals hide; nil outside a function
-	traps       []string     // the scripts that run when this shell ends
-	captures    []*stream    // the output of the substitutions in the words being expanded
-	script      string       // the text that the current nodes point into
-	calculation *calculation // the arithmetic that is under way
-	source      string       // the current simple command
+	locals []binding // what the current function's locals hide; nil outside a function
+	script string    // the text that the current nodes point into
+	source string    // the current simple command
 
 	spent     int // of the budget
 	depth     int // how many nodes deep
@@ -70,13 +67,12 @@ func (r *runner) follow(script string, body func()) {
 
 // subshell runs body and forgets what it did to the shell.
 func (r *runner) subshell(body func()) {
-	mark, fds, locals, traps, outer := r.mark(), r.fds, r.locals, r.traps, r.outcome
-	r.exits, r.returns, r.traps = none, none, nil
+	mark, fds, locals, outer := r.mark(), r.fds, r.locals, r.outcome
+	r.exits, r.returns = none, none
 	body()
 	outer.status = r.status.or(r.exits).or(r.returns)
-	r.runTraps()
 	r.rollback(mark)
-	r.fds, r.locals, r.traps, r.outcome = fds, locals, traps, outer
+	r.fds, r.locals, r.outcome = fds, locals, outer
 }
 
 // process runs body in a new shell, which sees only exported variables.

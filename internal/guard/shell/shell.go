@@ -46,9 +46,7 @@ type Observer interface {
 // Walk follows script from the directory dir. Of a script that is beyond
 // repair, it follows the complete statements before the error.
 func Walk(script, dir string, observer Observer) {
-	r := newRunner(dir, observer)
-	r.eval(script)
-	r.runTraps()
+	newRunner(dir, observer).eval(script)
 }
 
 // SyntaxError returns what keeps [Walk] from reaching the end of script, or nil.

@@ -1,11 +1,6 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
-)
+import "mvdan.cc/sh/v3/syntax"
 
 func (r *runner) stmts(list []*syntax.Stmt) {
 	for _, s := range list {
@@ -37,7 +32,6 @@ func (r *runner) redirected(s *syntax.Stmt) {
 	outer := r.fds
 	switch cmd := s.Cmd.(type) {
 	case *syntax.CallExpr:
-		first := len(r.captures)
 		args := r.arguments(cmd.Args)
 		hidden := r.assignAll(cmd.Assigns, len(args) > 0)
 		r.redirect(s.Redirs)
@@ -47,8 +41,6 @@ func (r *runner) redirected(s *syntax.Stmt) {
 		if from, to := cmd.Pos().Offset(), cmd.End().Offset(); from <= to && to <= uint(len(r.script)) {
 			r.source = r.script[from:to]
 		}
-		r.passOn(r.captures[first:], args)
-		r.captures = r.captures[:first]
 		r.call(args)
 		r.restore(hidden)
 	case *syntax.DeclClause:
@@ -60,19 +52,6 @@ func (r *runner) redirected(s *syntax.Stmt) {
 	}
 	if len(s.Redirs) > 0 {
 		r.fds = outer
-	}
-}
-
-// passOn says where captured output ends if a command only prints or drops it.
-func (r *runner) passOn(captures []*stream, args []string) {
-	for _, output := range captures {
-		switch {
-		case len(args) == 0:
-		case args[0] == "echo" || args[0] == "printf" && !slices.Contains(args, "-v"):
-			output.into = r.fds.get(1)
-		case args[0] == ":" && !strings.Contains(r.source, "="), args[0] == "true": // : "${x:=$(...)}" keeps it
-			output.into = nullStream()
-		}
 	}
 }
 
@@ -102,9 +81,7 @@ func (r *runner) compound(cmd syntax.Command) {
 		r.arithmetic(cmd.X)
 		r.status = undecided
 	case *syntax.LetClause:
-		for _, expr := range cmd.Exprs {
-			r.arithmetic(expr)
-		}
+		r.arithmetic(cmd.Exprs...)
 		r.status = undecided
 	case *syntax.TimeClause:
 		r.stmt(cmd.Stmt)

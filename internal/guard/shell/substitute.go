@@ -6,12 +6,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// substitutionsIn follows the commands inside a node whose value is of no use.
-func (r *runner) substitutionsIn(node syntax.Node) {
+// eachWord visits the outermost words in node.
+func eachWord(node syntax.Node, visit func(*syntax.Word)) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		word, ok := node.(*syntax.Word)
 		if ok {
-			r.literal(word)
+			visit(word)
 		}
 		return !ok
 	})
@@ -19,8 +19,7 @@ func (r *runner) substitutionsIn(node syntax.Node) {
 
 // substitute follows $(...).
 func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
-	output, status, outer := &stream{}, r.status, r.calculation
-	r.calculation = nil
+	output, status := &stream{}, r.status
 	r.subshell(func() {
 		r.fds[1] = output
 		if len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil { // $(<file)
@@ -30,13 +29,8 @@ func (r *runner) substitute(w io.Writer, c *syntax.CmdSubst) error {
 		}
 		r.stmts(c.Stmts)
 	})
-	r.captures = append(r.captures, output)
-	text := r.join(output.pieces)
-	r.status, r.calculation = status, outer
-	if outer != nil {
-		text = outer.operand(text)
-	}
-	_, err := io.WriteString(w, text)
+	r.status = status
+	_, err := io.WriteString(w, r.join(output.pieces))
 	return err
 }
 

@@ -40,10 +40,6 @@ func (r *runner) utility(c *Command) {
 		if argv.Syntax("quiet,silent,q regexp,e= file,f= m= A= B= C=").Parse(c.Args).Has("quiet") {
 			passesTo = nullStream()
 		}
-	case "head", "tail":
-		if line := argv.Syntax("lines,n= bytes,c=").Parse(c.Args); line.Value("lines", "bytes") == "0" || len(line.Flags) == 1 && line.Has("0") {
-			passesTo = nullStream()
-		}
 	case "jq":
 		c.Print(constant(jqOutline(c.Args)))
 	case "dirname":
@@ -74,11 +70,7 @@ func (r *runner) utility(c *Command) {
 		r.editInPlace(argv.Syntax("in-place,i? expression,e= file,f=").Parse(c.Args))
 	case "false":
 		r.status = failed
-	case "kill":
-		if strings.Contains(c.Source, "$$") { // the shell itself
-			r.status = failed
-		}
-	case "die", "fail", "fatal", "abort", "bail", "error_exit": // by convention, a function from a file that was not read
+	case "die", "fail", "fatal", "abort", "bail", "error_exit", "kill": // by convention, these end the script
 		r.status = unknowable
 	default:
 		r.mayFill(c.Args)

@@ -20,9 +20,8 @@ type variable struct {
 
 // The runner's own variables, under names that a script cannot spell.
 const (
-	dirStack  = "<pushd>"  // what pushd has saved
-	exportAll = "<set -a>" // set while that option is on
-	neverSet  = "<unset>"  // stands in for a variable whose default applies
+	dirStack = "<pushd>" // what pushd has saved
+	neverSet = "<unset>" // stands in for a variable whose default applies
 )
 
 func scalar(s string) expand.Variable { return expand.Variable{Set: true, Kind: expand.String, Str: s} }
@@ -125,22 +124,32 @@ func (r *runner) merge(ends []map[string]variable) {
 	}
 }
 
-// agreed returns what is known of a variable that has one of several values.
-// Of a string, that is only a tag, or a value that matters to the observer. Of an
-// array, it is the start that all share, as when flags are added to a command in turn.
+// anyOf returns what is known of a string that has one of several values. That
+// is only a tag, or a value that matters to the observer.
+func (r *runner) anyOf(values []string) string {
+	known := Unknown
+	for _, value := range values {
+		if inner := strings.Trim(value, Unknown); len(inner) <= shortValue && r.observer.Matters(inner) {
+			known = Unknown + inner + Unknown
+		}
+		for name := range Tags(value) {
+			known = Tag(name)
+		}
+	}
+	return known
+}
+
+// agreed returns what is known of a variable that has one of several values. Of
+// an array, that is the start that all share, as when flags are added to a command in turn.
 func (r *runner) agreed(candidates []variable) expand.Variable {
 	first := candidates[0]
 	if first.Kind != expand.Indexed {
-		v := scalar(Unknown)
-		v.Exported = first.Exported
+		var values []string
 		for _, candidate := range candidates {
-			if value := strings.Trim(candidate.Str, Unknown); len(value) <= shortValue && r.observer.Matters(value) {
-				v.Str = Unknown + value + Unknown
-			}
-			for name := range Tags(candidate.Str) {
-				v.Str = Tag(name)
-			}
+			values = append(values, candidate.Str)
 		}
+		v := scalar(r.anyOf(values))
+		v.Exported = first.Exported
 		return v
 	}
 	shared := first.List
@@ -219,17 +228,10 @@ func (e environment) Get(name string) expand.Variable {
 		v, size = scalar(Unknown), len(v.List)
 	}
 	e.spent += size + 32
-	if e.calculation != nil {
-		v.Str = e.calculation.operand(v.Str)
-		e.calculation.unknown = e.calculation.unknown || isOpenEnded(v.List)
-	}
 	return v
 }
 
 func (e environment) Set(name string, v expand.Variable) error {
-	if e.calculation != nil && e.calculation.unknown {
-		v = scalar(Unknown)
-	}
 	e.store(name, v)
 	return nil
 }

@@ -91,9 +91,7 @@ func (r *runner) maskedParts(parts []syntax.WordPart) []syntax.WordPart {
 			parts[i] = &syntax.Lit{Value: Unknown}
 		case *syntax.ArithmExp:
 			parts[i] = &syntax.Lit{Value: Unknown}
-			if n, known := r.arithmetic(part.X); known {
-				parts[i] = &syntax.Lit{Value: strconv.Itoa(n)}
-			}
+			r.arithmetic(part.X)
 		}
 	}
 	return parts
@@ -136,8 +134,11 @@ func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
 			if !isWord || !Known(r.literal(index)) {
 				return unknown
 			}
-		} else if i, known := r.arithmetic(p.Index); !known || !Known(v.Str) || i >= len(v.List) && isOpenEnded(v.List) {
-			return unknown
+		} else if i, known := r.number(p.Index); !known || !Known(v.Str) || i >= len(v.List) && isOpenEnded(v.List) {
+			if r.spent += (variable{Variable: v}).size(); r.exhausted() {
+				return unknown
+			}
+			return &syntax.Lit{Value: r.anyOf(v.List)}
 		}
 	}
 	if p.Exp == nil && p.Slice == nil && p.Repl == nil && !p.Length && !p.Excl {
@@ -151,8 +152,8 @@ func (r *runner) maskedParam(p *syntax.ParamExp) syntax.WordPart {
 		return r.withDefault(p)
 	}
 	if p.Slice != nil {
-		_, knownStart := r.arithmetic(p.Slice.Offset)
-		if _, knownLength := r.arithmetic(p.Slice.Length); !knownStart || !knownLength && p.Slice.Length != nil {
+		_, knownStart := r.number(p.Slice.Offset)
+		if _, knownLength := r.number(p.Slice.Length); !knownStart || !knownLength && p.Slice.Length != nil {
 			return unknown
 		}
 	}

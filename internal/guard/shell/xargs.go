@@ -22,7 +22,7 @@ func (r *runner) xargs(args []string) {
 		separators = "\x00"
 	case line.Has("delimiter"):
 		separators = r.format("%b", []string{line.Value("delimiter")}) + "\n"
-	case placeholder != "" || line.Has("max-lines", "l"):
+	case placeholder != "":
 		separators = "\n"
 	}
 	inputs := items(r.join(r.content(cmp.Or(line.Value("arg-file"), "-"))), separators)
@@ -31,19 +31,13 @@ func (r *runner) xargs(args []string) {
 		r.echo(inputs)
 		return
 	}
-	if len(inputs) == 0 && placeholder == "" && !line.Has("no-run-if-empty", "r") {
-		r.runWith(line.Operands, "", nil)
-	}
-	perRun, _ := strconv.Atoi(line.Value("max-args"))
-	if placeholder != "" || line.Has("max-lines", "l") {
+	perRun, _ := strconv.Atoi(line.Value("max-args", "max-lines"))
+	if placeholder != "" {
 		perRun = 1
 	} else if perRun < 1 {
 		perRun = mostFields + 1
 	}
 	for batch := range slices.Chunk(inputs, perRun) {
-		if line.Has("max-lines", "l") && placeholder == "" {
-			batch = items(batch[0], " \t")
-		}
 		if !r.runWith(line.Operands, placeholder, batch) {
 			break
 		}
