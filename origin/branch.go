@@ -46,7 +46,7 @@ func (c *Checkout) Branch(ctx context.Context, name string) Branch {
 	}
 
 	if upstream := strings.TrimPrefix(merge, "refs/heads/"); upstream != name {
-		if upstream == "" || !b.CheckedOut && slices.Contains(c.DefaultBranches(ctx, remote), upstream) {
+		if upstream == "" || !b.CheckedOut && slices.Contains(c.defaultBranches(ctx, remote), upstream) {
 			remote = ""
 		} else {
 			b.Upstream = upstream
@@ -58,6 +58,16 @@ func (c *Checkout) Branch(ctx context.Context, name string) Branch {
 		b.PushRepos = []Repo{c.origin}
 	}
 	return b
+}
+
+// defaultBranches returns the remote's default branch as git last saw it, or
+// the usual names if it never has.
+func (c *Checkout) defaultBranches(ctx context.Context, remote string) []string {
+	prefix := "refs/remotes/" + remote + "/"
+	if ref, err := c.Git.Output(ctx, "symbolic-ref", "--quiet", prefix+"HEAD"); err == nil {
+		return []string{strings.TrimPrefix(ref, prefix)}
+	}
+	return []string{"main", "master"}
 }
 
 // lastPushedTo returns the remote that this checkout last pushed the branch to.

@@ -113,11 +113,6 @@ func (c *Checkout) places() []Grant {
 	return places
 }
 
-// CheckLive is [Checkout.CheckLiveItem] for a write to a whole repository.
-func (c *Checkout) CheckLive(named, live Repo, currentName func(Repo) (Repo, error)) error {
-	return c.CheckLiveItem(named, Item{Repo: live}, currentName)
-}
-
 // CheckLiveItem is [Checkout.CheckItem] for a caller that can follow renames.
 // GitHub answered for named with the repository that live names, and currentName
 // asks it the same about another name.

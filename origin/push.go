@@ -1,10 +1,6 @@
 package origin
 
-import (
-	"cmp"
-	"context"
-	"strings"
-)
+import "cmp"
 
 // PushRemote returns the remote that a bare `git push` sends the current branch
 // to. It asks for the branch only if the answer depends on it.
@@ -22,14 +18,4 @@ func (c *Checkout) PushRemote(currentBranch func() string) string {
 		}
 	}
 	return usual
-}
-
-// DefaultBranches returns the remote's default branch as git last saw it, or
-// the usual names if it never has.
-func (c *Checkout) DefaultBranches(ctx context.Context, remote string) []string {
-	prefix := "refs/remotes/" + remote + "/"
-	if ref, err := c.Git.Output(ctx, "symbolic-ref", "--quiet", prefix+"HEAD"); err == nil {
-		return []string{strings.TrimPrefix(ref, prefix)}
-	}
-	return []string{"main", "master"}
 }

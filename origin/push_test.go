@@ -1,7 +1,6 @@
 package origin_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -38,16 +37,19 @@ func TestPushRemote(t *testing.T) {
 	}
 }
 
-func TestDefaultBranches(t *testing.T) {
+func TestADefaultBranchIsNoUpstream(t *testing.T) {
 	runner := git.Runner{Dir: t.TempDir()}
 	for _, step := range []string{"init", "symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/release/2"} {
 		if _, err := runner.Output(t.Context(), strings.Fields(step)...); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for remote, want := range map[string][]string{"origin": {"release/2"}, "other": {"main", "master"}} {
-		if got := withSettings(runner, "").DefaultBranches(t.Context(), remote); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", remote, got, want)
+	for _, c := range []struct{ remote, tracks, want string }{
+		{"origin", "release/2", ""}, {"origin", "main", "main"}, {"other", "master", ""}, {"other", "release/2", "release/2"},
+	} {
+		checkout := withSettings(runner, "branch.fix.remote="+c.remote+" branch.fix.merge=refs/heads/"+c.tracks)
+		if got := checkout.Branch(t.Context(), "fix").Upstream; got != c.want {
+			t.Errorf("%s/%s: got the upstream %q, want %q", c.remote, c.tracks, got, c.want)
 		}
 	}
 }
