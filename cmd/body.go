@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"os"
-	"path"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +41,11 @@ func (f *bodyFlags) read(s *ui.IO) (protocol.Body, error) {
 		content, err := s.ReadFile(f.file, maxBodyFile)
 		return protocol.Body{Text: content, Untrusted: f.untrusted}, err
 	}
-	if file, ok := namesFile(f.text); ok {
+	file, namesFile := text.NamesFile(f.text, ".")
+	if info, err := os.Stat(f.text); f.text == "-" || err == nil && !info.IsDir() { // -b was typed for -F
+		file, namesFile = f.text, true
+	}
+	if namesFile {
 		return protocol.Body{}, exit.Failed.Errorf("-b would post the name %s, not what is in the file", f.text).
 			Hint("to post the file, use: -F %s", text.Quote(file)).
 			Hint("to post just that name, pipe it into: -F -")
@@ -54,17 +56,4 @@ func (f *bodyFlags) read(s *ui.IO) (protocol.Body, error) {
 			Hint(`to post \n itself, put it in backticks, or pipe the text into: -F -`)
 	}
 	return protocol.Body{Text: f.text, Untrusted: f.untrusted}, nil
-}
-
-// namesFile catches the habits of curl and gh api. A mention, @LOGIN or
-// @ORG/TEAM, has no dot.
-func namesFile(body string) (string, bool) {
-	name, at := strings.CutPrefix(body, "@")
-	for _, file := range []string{body, name} {
-		if info, err := os.Stat(file); err == nil && !info.IsDir() {
-			return file, true
-		}
-	}
-	looksLikePath := len(path.Ext(name)) > 1 || strings.IndexAny(name, `/.~\`) == 0
-	return name, name == "-" || at && looksLikePath && !strings.ContainsAny(name, " \n")
 }

@@ -85,6 +85,9 @@ func (a *app) runGuardExplain(ctx context.Context, opts guardExplainOptions) err
 	if err := shell.SyntaxError(opts.command); err != nil && !opts.powerShell {
 		fmt.Fprintln(a.io.Out, "note: only the statements before this error are judged:", text.Printable(err.Error()))
 	}
+	if verdict.GitFailed {
+		fmt.Fprintln(a.io.Out, "note: git failed or was too slow, so origin and the grants are unknown, and cross-origin is not checked")
+	}
 	for _, write := range verdict.Writes {
 		fmt.Fprintln(a.io.Out, "write:", text.Printable(write.String()))
 	}

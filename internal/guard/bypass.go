@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"gh-safe/internal/exit"
 	"gh-safe/internal/guard/effect"
 	"gh-safe/origin"
 )
@@ -42,6 +43,11 @@ func bypass() rule {
 }
 
 func checkPower(s *scene, power origin.Power, action string) error {
-	project, _ := s.grants()
-	return project.CheckPower(power, action)
+	project, known := s.grants()
+	refusal := project.CheckPower(power, action)
+	if refusal != nil && !known { // Asking for gh safe allow would change nothing.
+		return exit.Refused.Errorf("%s", refusal.Error()).
+			Hint("git failed or was too slow, so the project's grants could not be read; try again once this answers at once: git config --get remote.origin.url")
+	}
+	return refusal
 }

@@ -44,7 +44,7 @@ func checkTarget(s *scene, w effect.Write, target effect.Target) *Denial {
 
 	d := deny("%s writes where you may not: %s", w.Command, refusal)
 	d.Repo = item.Repo
-	if mayBeGranted {
+	if mayBeGranted && w.Command != "git push" {
 		d.hint("if this is for the issue or pull request that is granted, spell out its number in the command")
 	}
 	if _, hasOrigin := project.Origin(); !hasOrigin || w.Run != nil && !s.InProject(w.Run.Dir) {

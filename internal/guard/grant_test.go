@@ -29,6 +29,22 @@ func TestRulesAnswerWhenGitHangs(t *testing.T) {
 	}
 }
 
+// Stored grants belong to origin. While git cannot name it, another one would not help.
+func TestNoGrantIsAskedForWithoutGit(t *testing.T) {
+	t.Setenv("PATH", "")
+	got := guard.Explain(t.Context(), callIn("plain", "git commit --no-verify"))
+	if !got.GitFailed || got.Denial == nil || strings.Contains(got.Denial.Reason(), "gh safe allow") {
+		t.Errorf("got %+v and %+v, want a denial that blames git", got, got.Denial)
+	}
+}
+
+func TestTheHintNamesTheMangledField(t *testing.T) {
+	denial := guard.Judge(t.Context(), callIn("plain", "gh api repos/acme/widgets/issues -f title=@title.txt"))
+	if denial == nil || !strings.Contains(denial.Reason(), "-F title=@FILE") {
+		t.Errorf("got %+v, want a hint with -F title=@FILE", denial)
+	}
+}
+
 // The grant that a denial asks for must let the command and its kind through.
 func TestOneAllowIsEnough(t *testing.T) {
 	for checkout, kinds := range map[string][][]string{

@@ -82,13 +82,16 @@ type scene struct {
 	hookFiles  func() []string
 
 	secrets func() secret.Set
+
+	gitFailed bool // a rule needed the project's settings, and git did not give them
 }
 
 // grants returns the project's checkout, which knows origin and the grants. If git
 // cannot read it, known is false, and the checkout has only the environment's grants.
+// Stored grants belong to origin, so they are unknown too.
 func (s *scene) grants() (project *origin.Checkout, known bool) {
 	if project, known = s.Project(); !known {
-		project = origin.New(git.Runner{Dir: s.projectDir}, nil)
+		project, s.gitFailed = origin.New(git.Runner{Dir: s.projectDir}, nil), true
 	}
 	return project, known
 }
@@ -142,7 +145,7 @@ func Explain(ctx context.Context, call Call, skip ...Rule) Verdict {
 		}
 	}
 
-	verdict := Verdict{Writes: writes(analysis.Effects)}
+	verdict := Verdict{Writes: writes(analysis.Effects), GitFailed: s.gitFailed}
 	if len(denials) > 0 {
 		verdict.Denial = &denials[0]
 		verdict.Denial.Also = denials[1:]

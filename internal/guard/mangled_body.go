@@ -1,11 +1,8 @@
 package guard
 
 import (
-	"os"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"gh-safe/internal/guard/effect"
 	"gh-safe/internal/guard/shell"
@@ -54,7 +51,7 @@ func readFrom(w effect.Write, t effect.Text) string {
 	case w.Run == nil:
 		return "pass the text itself"
 	case w.Command == "gh api":
-		return "pass the file with a capital -F, as in: -F body=@FILE"
+		return "pass the file with a capital -F, as in: -F " + strings.TrimPrefix(t.Name, effect.FieldPrefix) + "=@FILE"
 	case w.Command == "curl":
 		return "let jq build the request: jq -n --rawfile body FILE '{body: $body}' | curl --data @- ..."
 	case t.Kind == effect.File:
@@ -65,21 +62,11 @@ func readFrom(w effect.Write, t effect.Text) string {
 	return "pass the file with " + t.Name + ` "$(cat FILE)"`
 }
 
-// namesFile tells @notes.md from a mention such as @copilot or @OWNER/TEAM.
 func namesFile(w effect.Write, value string) bool {
-	name, ok := strings.CutPrefix(value, "@")
-	if !ok || name == "" || strings.ContainsFunc(name, unicode.IsSpace) {
-		return false
+	dir := shell.Unknown // A tool call has no directory.
+	if w.Run != nil {
+		dir = w.Run.Dir
 	}
-	extension := strings.TrimPrefix(path.Ext(name), ".")
-	hasExtension := extension != "" && !strings.ContainsFunc(extension, func(r rune) bool { return !unicode.IsLetter(r) })
-	if name == "-" || hasExtension || shell.IsRooted(name) || strings.ContainsAny(name[:1], ".~") {
-		return true
-	}
-	if w.Run == nil {
-		return false
-	}
-	// A program called codex or claude is no body.
-	info, err := os.Stat(shell.Abs(w.Run.Dir, name))
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0
+	_, ok := text.NamesFile(value, dir)
+	return ok
 }

@@ -13,6 +13,10 @@ import (
 type Verdict struct {
 	Denial *Denial // nil if the call may run
 	Writes []Write // in order, without repeats
+
+	// GitFailed says that git failed or was too slow to tell origin and the grants,
+	// so the rule cross-origin has not judged the writes.
+	GitFailed bool
 }
 
 // A Write is one write to GitHub that a call would make.

@@ -17,6 +17,9 @@ type Text struct {
 	Kind  TextKind
 }
 
+// FieldPrefix starts the name of a [Text] that is a field of a request.
+const FieldPrefix = "the field "
+
 // A TextKind says how a [Text] is given, and so what can go wrong with it.
 type TextKind int
 
@@ -47,6 +50,8 @@ func flagTexts(c *shell.Command, line argv.Line) []Text {
 	for _, flag := range line.Flags {
 		switch name := "--" + flag.Name; {
 		case flag.Value == "":
+		case isProse(flag.Name) && flag.Value == "-" && c.Read("-") != shell.Unknown: // it is given input that it does not read
+			texts = append(texts, Text{name, "@-", Inline})
 		case isProse(flag.Name):
 			texts = append(texts, Text{name, flag.Value, Inline})
 		case slices.Contains([]string{"body-file", "notes-file", "from-file", "file"}, flag.Name):
@@ -95,7 +100,7 @@ func fieldTexts(fields []field) []Text {
 		if len(f.keys) > 0 {
 			name = f.keys[len(f.keys)-1]
 		}
-		t := Text{"the field " + name, f.value, Setting}
+		t := Text{FieldPrefix + name, f.value, Setting}
 		switch {
 		case slices.Contains([]string{"secret", "encrypted_value", "access_token", "vcs_password", "accessToken", "githubPat"}, name):
 			continue
