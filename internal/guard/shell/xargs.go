@@ -31,6 +31,9 @@ func (r *runner) xargs(args []string) {
 		r.echo(inputs)
 		return
 	}
+	if len(inputs) == 0 && placeholder == "" { // A program that is not followed may have filled the file.
+		inputs = []string{Unknown}
+	}
 	perRun, _ := strconv.Atoi(line.Value("max-args", "max-lines"))
 	if placeholder != "" {
 		perRun = 1
