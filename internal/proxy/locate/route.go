@@ -1,6 +1,10 @@
 package locate
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // A route is the selection that leads from a type of node to its place. It ends in
 // a repository's name, the URL of something in a repository, or an owner's login.
@@ -68,11 +72,11 @@ func routeOf(typeName string) route {
 
 // nodesQuery asks for each node's type, and for the place of those of the given types.
 func nodesQuery(types ...string) string {
-	query := "query GhSafeLocate($ids: [ID!]!) { nodes(ids: $ids) { __typename"
+	var fragments strings.Builder
 	for _, name := range types {
-		query += " ... on " + name + " { " + string(routeOf(name)) + " }"
+		fmt.Fprintf(&fragments, " ... on %s { %s }", name, routeOf(name))
 	}
-	return query + " } }"
+	return "query GhSafeLocate($ids: [ID!]!) { nodes(ids: $ids) { __typename" + fragments.String() + " } }"
 }
 
 // A node is GitHub's answer for one step of a route.
