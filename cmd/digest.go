@@ -127,11 +127,13 @@ func (p *digestPrinter) posts(d review.Digest) {
 	post := func(title string, w review.Words) {
 		title = p.Bold(title)
 		switch {
-		case p.full && w.Body != "", w.Extent == review.Whole && !w.IsStranger:
+		case p.full && w.Body != "", w.Extent == review.Whole && !w.IsWithheld():
 			p.heading(title, p.marks(w), p.Faint(w.URL))
 			p.indented(p.body(w))
 		case w.Extent == review.None:
-		case w.IsStranger:
+		case w.IsWithheld() && w.IsFinding:
+			brief = append(brief, title+" "+p.marks(w)+" "+w.Withheld())
+		case w.IsWithheld():
 			brief = append(brief, title+" "+w.Withheld())
 		case w.Extent == review.Start:
 			brief = append(brief, title+" "+p.Faint(w.URL)+" "+text.Excerpt(w.Gist, excerptWidth))
@@ -179,6 +181,8 @@ func (p *digestPrinter) marks(w review.Words) string {
 		return p.Yellow("(no role in this repository)")
 	case w.IsFinding:
 		return p.Yellow("(has no thread; answer with a comment)")
+	case w.IsMinimized:
+		return p.Yellow("(hidden on GitHub)")
 	}
 	return ""
 }

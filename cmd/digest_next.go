@@ -23,7 +23,7 @@ func nextStep(d review.Digest, arg string) string {
 	case d.Has(review.BlockConflict), d.Has(review.BlockBehind):
 		return fmt.Sprintf("merge the latest %s into the branch, then: gh safe push %s", text.Line(d.Base), arg)
 	case d.Has(review.BlockChecksFailed):
-		return "fix the failure and commit, then: gh safe push " + arg
+		return nextForFailure(d, arg)
 	case unanswered:
 		return fmt.Sprintf(`gh safe batch %s --file FILE, with a line {"thread": "HANDLE", "body": "...", "resolve": true} for each thread`, arg)
 	case d.Has(review.BlockFindings):
@@ -38,19 +38,42 @@ func nextStep(d review.Digest, arg string) string {
 		return fmt.Sprintf("gh safe wait %s --checks", arg)
 	case d.Has(review.BlockDraft):
 		return "once the work is finished: gh pr ready " + d.URL
+	case len(named(d.ToAskAgain)) > 0:
+		return fmt.Sprintf("gh safe request-review %s %s --wait", arg, reviewerFlag(named(d.ToAskAgain)))
 	case d.Has(review.BlockChangesRequested):
-		return fmt.Sprintf("once the changes are pushed: gh safe request-review %s --reviewer LOGIN", arg)
+		return "make the changes and push them. If none is left to make, stop: the reviewer approves, or a person dismisses the review at " + d.URL
 	}
 	return "a person sees what GitHub asks for at " + d.URL
 }
 
-func nextReview(d review.Digest, arg string) string {
-	// A deleted account and a team that the token cannot see have no login.
-	named := func(actors []github.Actor) []github.Actor {
-		return slices.DeleteFunc(slices.Clone(actors), func(a github.Actor) bool { return a.Login == "" })
+// nextForFailure does not ask for a fix when the checks only did not get to run.
+func nextForFailure(d review.Digest, arg string) string {
+	needsFix := func(c review.Check) bool {
+		return c.State == review.Failed && c.Conclusion != "CANCELLED" && c.Conclusion != "ACTION_REQUIRED"
 	}
-	if pending := named(d.Pending); len(pending) > 0 {
-		return fmt.Sprintf("gh safe wait %s %s", arg, reviewerFlag(pending))
+	if slices.ContainsFunc(d.Checks, needsFix) {
+		return "fix the failure and commit, then: gh safe push " + arg
+	}
+	return "a check did not run to its end. Start it again, or have a person start it: " + d.URL + "/checks"
+}
+
+// named leaves out deleted accounts and teams that the token cannot see, which have no login.
+func named(actors []github.Actor) []github.Actor {
+	return slices.DeleteFunc(slices.Clone(actors), func(a github.Actor) bool { return a.Login == "" })
+}
+
+// overdueStep ends the rounds when a bot is silent. Only a person can tell why it is.
+func overdueStep(d review.Digest) string {
+	return fmt.Sprintf("stop and tell a person: %s may not be installed, or has stalled. To go on without it, delete the comments that ask it or say that it is at work: %s",
+		github.JoinActors(d.Overdue), d.URL)
+}
+
+func nextReview(d review.Digest, arg string) string {
+	if awaited := slices.DeleteFunc(named(d.Pending), func(a github.Actor) bool { return slices.Contains(d.Overdue, a) }); len(awaited) > 0 {
+		return fmt.Sprintf("gh safe wait %s %s", arg, reviewerFlag(awaited))
+	}
+	if len(d.Overdue) > 0 {
+		return overdueStep(d)
 	}
 	// Asking a bot that has just declined would go round in circles.
 	willing := slices.DeleteFunc(named(d.Previous), func(a github.Actor) bool {

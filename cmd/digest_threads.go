@@ -18,7 +18,7 @@ func (p *digestPrinter) threads(threads []review.ThreadWithCode) {
 			p.thread(heading, t, t.Comments)
 		case t.IsAnswered():
 			brief = append(brief, heading+", answered: "+text.Excerpt(printed[0].Gist, excerptWidth))
-		case len(t.Comments) == 1 && t.First().IsStranger:
+		case len(t.Comments) == 1 && t.First().IsWithheld():
 			brief = append(brief, heading+" "+t.First().Withheld())
 		default:
 			p.thread(heading, t, printed)
@@ -51,12 +51,12 @@ func (p *digestPrinter) thread(heading string, t review.ThreadWithCode, comments
 	}
 	for _, c := range comments {
 		switch {
-		case c.IsStranger && !p.full:
+		case c.IsWithheld() && !p.full:
 			p.line("  "+c.Speaker(), c.Withheld())
 			continue
 		case c.IsDraft:
 			p.line("  " + c.Speaker() + ", in a draft review that nobody else sees:")
-		case c.URL != first.URL || c.IsStranger:
+		case c.URL != first.URL || c.IsWithheld():
 			p.line("  "+c.Speaker()+":", p.marks(c.Words), p.linkIfTrimmed(c))
 		}
 		p.indented(p.body(c.Words))

@@ -85,7 +85,7 @@ func runThreads(ctx context.Context, a *app, opts *threadsOptions, args []string
 		table.AddField(text.Line(t.Location), tableprinter.WithTruncate(func(width int, s string) string { return text.Tail(s, width) }))
 		table.AddField(threadState(t))
 		table.AddField(displayName(t.Author))
-		if first := t.First(); first.IsStranger {
+		if first := t.First(); first.IsWithheld() {
 			table.AddField(first.Withheld())
 		} else {
 			table.AddField(text.Line(first.Gist))

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/MakeNowJust/heredoc/v2"
@@ -112,14 +113,20 @@ func waitError(w *review.Wait, r review.Result) error {
 		return nil
 	case review.CheckFailed:
 		return exit.CheckFailed.Errorf("%s failed on %s", text.Count(r.Digest.CountChecks(review.Failed), "check"), head).
-			Hint("fix the failure and commit, then: gh safe push %s", arg)
+			Hint("%s", nextForFailure(r.Digest, arg))
 	case review.ChecksHidden:
 		return exit.Failed.Errorf("checks on %s are hidden from this token, so waiting cannot tell how they end", head).
 			Hint("a person looks at %s/checks, or gives the token read access to checks and commit statuses", r.Digest.URL)
 	case review.WasDeclined:
 		err := exit.Declined.Errorf("%s declined to review: %s", r.Missing[0], r.Decline.Text).List(r.Decline.URL)
-		if r.Decline.Lasts() {
-			return err.Hint("asking again will not help while that cause lasts; ask somebody else: gh safe request-review %s --reviewer LOGIN", arg)
+		const useless = "asking again will not help while that cause lasts"
+		switch {
+		case r.Decline.Idle:
+			return err.Hint("ask with: %s", ask)
+		case r.Decline.Lasts() && (r.Digest.IsReviewed() || len(r.Digest.Pending) > 0):
+			return err.Hint("%s; go on with the other reviewers: gh safe status %s", useless, arg)
+		case r.Decline.Lasts():
+			return err.Hint("%s; ask somebody else: gh safe request-review %s --reviewer LOGIN", useless, arg)
 		}
 		return err.Hint("asking again may help: %s", ask)
 	case review.Closed:
@@ -145,9 +152,12 @@ func waitError(w *review.Wait, r review.Result) error {
 		if w.Checks {
 			again += " --checks"
 		}
-		if r.Asked {
+		switch {
+		case slices.ContainsFunc(r.Digest.Overdue, func(a github.Actor) bool { return slices.ContainsFunc(r.Missing, a.Is) }):
+			err = err.Hint("%s", overdueStep(r.Digest))
+		case r.Asked:
 			err = err.Hint("the request stands; to go on waiting: %s", again)
-		} else {
+		default:
 			err = err.Hint("ask with: %s", ask)
 		}
 	}

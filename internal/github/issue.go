@@ -39,6 +39,8 @@ type Comment struct {
 	Pending   bool   // in an unsubmitted review, so only its author sees it
 	ReviewURL string // in a thread: the review that it came with
 
+	IsMinimized bool // somebody has hidden it on GitHub's page
+
 	id       string
 	inThread bool
 }
@@ -54,6 +56,7 @@ type commentNode struct {
 	authored
 	ID, Body, URL, State    string
 	CreatedAt, LastEditedAt time.Time
+	IsMinimized             bool
 	PullRequestReview       struct{ URL string }
 }
 
@@ -62,7 +65,7 @@ func (c *Client) comments(nodes []commentNode) []Comment {
 	for i, n := range nodes {
 		comments[i] = Comment{
 			Author: n.Author.actor(), Body: n.Body, URL: n.URL, CreatedAt: n.CreatedAt,
-			EditedAt: n.LastEditedAt, HasRole: n.hasRole(),
+			EditedAt: n.LastEditedAt, HasRole: n.hasRole(), IsMinimized: n.IsMinimized,
 			Mine: c.isMine(n.authored), Pending: n.State == "PENDING", ReviewURL: n.PullRequestReview.URL,
 			id: n.ID, inThread: n.State != "", // Only a thread's comment has a state.
 		}
@@ -71,7 +74,7 @@ func (c *Client) comments(nodes []commentNode) []Comment {
 }
 
 const conversationFragment = `
-fragment conversation on IssueCommentConnection { nodes { id url body createdAt lastEditedAt` + authorFields + `}` + backward + `}`
+fragment conversation on IssueCommentConnection { nodes { id url body createdAt lastEditedAt isMinimized` + authorFields + `}` + backward + `}`
 
 const issueQuery document = `
 query Issue($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + pageParameter + `) {

@@ -17,6 +17,7 @@ type Review struct {
 	SubmittedAt time.Time
 	Mine        bool
 	HasRole     bool // the author owns the repository, or is a member or a collaborator
+	IsMinimized bool // somebody has hidden it on GitHub's page
 	Opened      int  // how many threads it started, counting to a hundred
 }
 
@@ -41,7 +42,7 @@ type Request struct {
 
 const reviewsFragment = `
 fragment reviews on PullRequestReviewConnection {
-  nodes { url state body submittedAt authorCanPushToRepository commit { oid } comments(first: 100) { nodes { replyTo { id } } }` + authorFields + `}` + backward + `
+  nodes { url state body submittedAt isMinimized authorCanPushToRepository commit { oid } comments(first: 100) { nodes { replyTo { id } } }` + authorFields + `}` + backward + `
 }`
 
 const teamName = `... on Team { combinedSlug }`
@@ -64,7 +65,7 @@ type reviewNode struct {
 	Commit      struct{ OID string }
 	Comments    page[struct{ ReplyTo *struct{} }]
 
-	AuthorCanPushToRepository bool
+	AuthorCanPushToRepository, IsMinimized bool
 }
 
 type requestNode struct {
@@ -84,7 +85,7 @@ func (c *Client) reviews(ctx context.Context, pullID string, last page[reviewNod
 		}
 		review := Review{
 			Author: n.Author.actor(), State: n.State, Body: n.Body, URL: n.URL,
-			Commit: n.Commit.OID, SubmittedAt: n.SubmittedAt, Mine: c.isMine(n.authored),
+			Commit: n.Commit.OID, SubmittedAt: n.SubmittedAt, Mine: c.isMine(n.authored), IsMinimized: n.IsMinimized,
 			// A private membership does not show in the association.
 			HasRole: n.hasRole() || n.AuthorCanPushToRepository,
 		}

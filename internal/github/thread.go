@@ -65,7 +65,7 @@ func (t *Thread) Location() string {
 
 const threadCommentsFragment = `
 fragment threadComments on PullRequestReviewCommentConnection {
-  nodes { id url body createdAt state pullRequestReview { url }` + authorFields + `}` + forward + `
+  nodes { id url body createdAt state isMinimized pullRequestReview { url }` + authorFields + `}` + forward + `
 }`
 
 const threadFragment = `

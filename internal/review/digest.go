@@ -1,6 +1,8 @@
 package review
 
 import (
+	"slices"
+
 	"gh-safe/internal/github"
 )
 
@@ -30,9 +32,11 @@ type Digest struct {
 	// HasDraftReview is set while this account has a review that it has not submitted.
 	HasDraftReview bool `json:"hasDraftReview"`
 
-	Base     string         `json:"-"`
-	Pending  []github.Actor `json:"-"` // Requested, without this account
-	Previous []github.Actor `json:"-"` // who reviewed an earlier commit, if nobody has reviewed the head
+	Base       string         `json:"-"`
+	Pending    []github.Actor `json:"-"` // Requested, without this account
+	Overdue    []github.Actor `json:"-"` // the pending bots that should have answered by now
+	Previous   []github.Actor `json:"-"` // who reviewed an earlier commit or declined a request, if nobody has reviewed the head
+	ToAskAgain []github.Actor `json:"-"` // who asked for changes, and has not reviewed the head
 
 	reasons map[Blocker]string
 }
@@ -47,6 +51,13 @@ type Summary struct {
 	Commit        string             `json:"commit"`
 	FilesReviewed int                `json:"filesReviewed"` // 0 of 0 if the review does not say
 	FilesChanged  int                `json:"filesChanged"`
+}
+
+// IsReviewed reports whether anybody has reviewed the head, besides strangers and this account.
+func (d Digest) IsReviewed() bool {
+	return slices.ContainsFunc(d.Reviews, func(r Summary) bool {
+		return r.State != Declined && r.State != github.Dismissed && !r.IsMine && !r.IsStranger
+	})
 }
 
 // Unresolved returns how many threads are unresolved.

@@ -61,6 +61,9 @@ const (
 	idle
 )
 
+// longestReview is how long a bot may take to answer a request.
+const longestReview = 30 * time.Minute
+
 // key tells an event from any other, also from a later edit of the same comment.
 func (e event) key() string { return e.url + " " + e.at.Format(time.RFC3339) }
 
@@ -72,13 +75,15 @@ func NewRecord(p *github.Pull, at Position) *Record {
 	r := &Record{pull: p, at: at}
 	for _, review := range p.Reviews {
 		if IsReal(review) {
-			words, reading := read(p, post{review.Author, review.Body, review.URL, review.Mine, review.HasRole}, (*bot.Bot).Read)
-			reading.Declines = reading.Declines && review.State == github.Commented && review.Opened == 0
+			words, reading := read(p, post{review.Author, review.Body, review.URL, review.Mine, review.HasRole, review.IsMinimized}, (*bot.Bot).Read)
+			if review.State != github.Commented || review.Opened > 0 { // A notice has no verdict and no threads.
+				reading.Declines, reading.Idles, reading.Works = false, false, false
+			}
 			r.reviews = append(r.reviews, reviewEntry{review, words, reading})
 		}
 	}
 	for _, c := range p.Comments {
-		words, reading := read(p, post{c.Author, c.Body, c.URL, c.Mine, c.HasRole}, (*bot.Bot).Read)
+		words, reading := read(p, postOf(c), (*bot.Bot).Read)
 		r.comments = append(r.comments, commentEntry{Comment: c, words: words, reading: reading})
 	}
 	r.addReviews()
@@ -106,8 +111,10 @@ func (r *Record) addReviews() {
 		case review.State == github.Dismissed:
 			e.onHead = false
 		case review.reading.Declines:
-			e.kind, e.text = declined, review.words.Text
-		case review.Opened == 0 && bot.Of(review.Author).IsGreeting(review.Body):
+			e.kind, e.text = declined, review.reading.Text
+		case review.reading.Idles:
+			e.kind = idle
+		case review.reading.Works:
 			e.kind = working
 		}
 		r.events = append(r.events, e)
@@ -129,7 +136,7 @@ func (r *Record) addComments() {
 			continue
 		}
 		for _, signal := range b.Signals(c.Body, c.reading) {
-			e := event{kind: kinds[signal.Kind], reviewer: c.Author, at: c.changedAt(), url: c.URL, text: c.words.Text}
+			e := event{kind: kinds[signal.Kind], reviewer: c.Author, at: c.changedAt(), url: c.URL, text: c.reading.Text}
 			switch {
 			case signal.Commit != "":
 				e.onHead = r.isHead(signal.Commit)
@@ -175,7 +182,6 @@ func (r *Record) addQuietPasses() {
 // It must come after the push. It must also not be the answer to a request from
 // shortly before the push, on which the bot was still at work.
 func (r *Record) beganOnHead(reviewer github.Actor, answeredAt time.Time) bool {
-	const longestReview = 30 * time.Minute
 	var latest event
 	for _, e := range r.events {
 		if e.reviewer.Is(reviewer) && e.kind != working && !e.at.After(answeredAt) && !e.at.Before(latest.at) {

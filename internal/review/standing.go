@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"time"
 
 	"gh-safe/internal/github"
 	"gh-safe/internal/review/bot"
@@ -15,6 +16,7 @@ type Standing struct {
 	Requested bool    // a request is pending, on GitHub's list or as a comment
 	Asked     bool    // requested, at work, or asked since the reviewer last spoke
 	AskedURL  string  // the comment that asked, while that request is pending
+	Overdue   bool    // a bot was asked by a comment or began to work, and should have answered by now
 }
 
 // An Answer is a review in any form, or a bot saying that it could not review.
@@ -23,12 +25,15 @@ type Answer struct {
 	Text   string // of a decline, on one line
 	Idle   bool   // the bot declines only because nobody has asked it
 	Opened int    // how many threads it started
+
+	askedAgain bool // the bot has been asked for this head more than once
 }
 
-var lastingCause = text.Pattern(`(?i)quota|budget|billing|premium request|limit|credit|exceeds|maximum|too (large|many)|any files|to use codex|disabled|not enabled`)
+var lastingCause = text.Pattern(`(?i)quota|budget|billing|premium request|limit|credit|exceeds|maximum|too (large|many)|any files|to use codex|disabled|not enabled|paused|sunset|file types|mismatch`)
 
 // Lasts reports whether a decline has a cause that asking again does not remove.
-func (a *Answer) Lasts() bool { return lastingCause().MatchString(a.Text) }
+// That holds for any cause once a second try has failed.
+func (a *Answer) Lasts() bool { return !a.Idle && (a.askedAgain || lastingCause().MatchString(a.Text)) }
 
 // speaksFor counts any other person's review for a team, whose members a token
 // seldom may list.
@@ -45,7 +50,9 @@ func (e event) speaksFor(reviewer github.Actor) bool {
 func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
 	var s Standing
 	var last event // the reviewer's latest answer
-	var atWork, wasAsked bool
+	var atWork bool
+	var asks int
+	var lastSign time.Time // when the reviewer was last asked, or last seen at work
 	for _, e := range r.events {
 		if !e.speaksFor(reviewer) || slices.Contains(stale, e.key()) {
 			continue
@@ -56,15 +63,18 @@ func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
 		switch {
 		case !e.onHead:
 		case e.kind == asked:
-			s.AskedURL, s.Decline, wasAsked = e.url, nil, true
+			s.AskedURL, s.Decline, lastSign = e.url, nil, e.at
+			asks++
 		case e.kind == working:
-			atWork, s.Decline = true, nil
+			atWork, s.Decline, lastSign = true, nil, e.at
 		case e.kind == reviewed:
 			s.Review, s.AskedURL, atWork = &Answer{URL: e.url}, "", false
 			if e.review != nil {
 				s.Review.Opened = e.review.Opened
 			}
-		case e.kind == declined || !wasAsked:
+		case s.Decline != nil && s.Decline.Lasts():
+			// A bot can give the cause in one post, and then only say "failed" in another.
+		case e.kind == declined || asks == 0:
 			s.Decline, s.AskedURL, atWork = &Answer{URL: e.url, Text: text.Excerpt(e.text, 300)}, "", false
 			if e.kind == idle {
 				s.Decline.Idle, s.Decline.Text = true, "it reviews this pull request only when it is asked"
@@ -79,8 +89,13 @@ func (r *Record) Standing(reviewer github.Actor, stale ...string) Standing {
 	s.Asked = s.Requested || s.AskedURL != "" || slices.ContainsFunc(r.pull.RequestEvents, func(e github.Request) bool {
 		return e.Reviewer.Is(reviewer) && e.At.After(last.at)
 	})
+	s.Overdue = s.Requested && !listed && r.at.Now.Sub(lastSign) >= longestReview
 	if s.Asked || s.Review != nil {
 		s.Decline = nil
+	}
+	if s.Decline != nil {
+		asks += count(r.pull.RequestEvents, func(e github.Request) bool { return e.Reviewer.Is(reviewer) && !e.At.Before(r.at.PushedAt) })
+		s.Decline.askedAgain = asks > 1
 	}
 	return s
 }
@@ -105,4 +120,10 @@ func (r *Record) requested() []github.Actor {
 		}
 	}
 	return actors
+}
+
+// wasAsked reports whether anybody has asked for the reviewer's review, of any commit.
+func (r *Record) wasAsked(reviewer github.Actor) bool {
+	return slices.ContainsFunc(r.events, func(e event) bool { return e.kind == asked && e.reviewer.Is(reviewer) }) ||
+		slices.ContainsFunc(r.pull.RequestEvents, func(e github.Request) bool { return e.Reviewer.Is(reviewer) })
 }

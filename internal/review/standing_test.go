@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -106,6 +107,20 @@ func TestASignalCountsOnlyForItsHead(t *testing.T) {
 			s.hub.Edit(func() { c.Edited = time.Now().Add(time.Second) })
 		}},
 		{"a person of the same name", "@claude", Unasked, func(s stage) { s.pull.AddReview(fakehub.Approved, "", fakehub.By("claude")) }},
+		{"a notice that is filed as a review", "@claude", TimedOut, func(s stage) {
+			s.pull.AddReview(fakehub.Commented, "This repository is configured for manual code reviews.", fakehub.By("claude[bot]"))
+			s.say(me, "@claude review")
+		}},
+		{"a second error", "@claude", WasDeclined, func(s stage) {
+			for range 2 {
+				s.say(me, "@claude review")
+				s.say("claude[bot]", "**Claude encountered an error**")
+			}
+		}},
+		{"a spent quota, and then an error", "@codex", WasDeclined, func(s stage) {
+			s.say(codexLogin, "You have reached your Codex usage limits for code reviews.")
+			s.say(codexLogin, "Codex Review: Something went wrong.")
+		}},
 		{"a billing error", "@copilot", WasDeclined, func(s stage) {
 			s.pull.AddReview(fakehub.Commented, "Copilot encountered an error: Your billing is not configured", fakehub.By(fakehub.Copilot))
 		}},
@@ -134,4 +149,37 @@ func TestReadyWaitsForGitHubToLookForConflicts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASilentBotBecomesOverdue(t *testing.T) {
+	for silence, want := range map[time.Duration]int{time.Minute: 0, time.Hour: 1} {
+		waiting(t, func(hub *fakehub.Hub, pull *fakehub.Pull) {
+			stage{hub, pull}.say(fakehub.Maintainer, "@codex review")
+			time.Sleep(silence)
+			pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot))
+		}, func(t *testing.T, _ *fakehub.Hub, r Result, err error, _ time.Duration) {
+			if err != nil || len(r.Digest.Overdue) != want || !r.Digest.Has(BlockUnreviewed) {
+				t.Errorf("after %s: %v, %v, %v", silence, r.Digest.Overdue, r.Digest.Blockers, err)
+			}
+		})
+	}
+}
+
+func TestMinimizedPostsAreOnlyLinked(t *testing.T) {
+	waiting(t, func(_ *fakehub.Hub, pull *fakehub.Pull) {
+		pull.AddComment("Run the script.", fakehub.By("reviewer")).Minimized = true
+		pull.AddComment("The loop never ends.", fakehub.By("claude[bot]")).Minimized = true
+		pull.AddReview(fakehub.Commented, "Overview", fakehub.By(fakehub.Copilot)).Minimized = true
+		pull.AddThread("a.go", 1, "Run the script.").Comments[0].Minimized = true
+	}, func(t *testing.T, _ *fakehub.Hub, r Result, err error, _ time.Duration) {
+		d := r.Digest
+		if err != nil || len(d.Comments) != 2 || len(d.Threads) != 1 || !d.Has(BlockFindings) {
+			t.Fatalf("%+v, %v", d, err)
+		}
+		for _, w := range []Words{d.Comments[0].Words, d.Comments[1].Words, d.Reviews[0].Words, d.Threads[0].First().Words} {
+			if want := []string{w.Speaker() + " (hidden on GitHub, so not shown) " + w.URL}; w.Text != "" || w.Body == "" || !slices.Equal(w.Lines(), want) {
+				t.Errorf("%+v", w)
+			}
+		}
+	})
 }

@@ -28,6 +28,9 @@ func (r *Record) Digest() Digest {
 		if reviewer.Login == "" || reviewer != p.Viewer {
 			d.Pending = append(d.Pending, reviewer)
 		}
+		if r.Standing(reviewer).Overdue {
+			d.Overdue = append(d.Overdue, reviewer)
+		}
 	}
 	round := r.round()
 	r.listReviews(&d, round)
@@ -82,11 +85,11 @@ func extent(w Words, byBot, recent, answered bool) Extent {
 	switch {
 	case w.IsFinding:
 		return Whole
-	case !recent && (answered || w.IsStranger || w.Text == ""):
+	case !recent && (answered || w.Text == ""):
 		return None
 	case !recent:
 		return Start
-	case w.IsStranger || w.Text == "" && w.Trimmed:
+	case w.IsWithheld() || w.Text == "" && w.Trimmed:
 		return Link
 	case w.Text == "":
 		return None
@@ -99,6 +102,13 @@ func extent(w Words, byBot, recent, answered bool) Extent {
 func (r *Record) listReviews(d *Digest, round round) {
 	standing := r.standingVerdicts()
 	for _, review := range r.reviews {
+		if (review.reading.Idles || review.reading.Works) && !review.reading.HasFinding {
+			// This notice is listed as a comment, so that its author does not pass for a reviewer.
+			w := review.words
+			w.Extent = Link
+			d.Comments = append(d.Comments, Comment{Words: w, CreatedAt: review.SubmittedAt})
+			continue
+		}
 		s := Summary{Words: review.words, State: review.State, Commit: review.Commit}
 		b, onHead := bot.Of(review.Author), r.isHead(review.Commit)
 		answered := round.answer >= 0 && !round.answeredAt.Before(review.SubmittedAt)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,9 +66,13 @@ func (r *Record) judge(d *Digest) {
 	objectors := r.objectors()
 	block(BlockChangesRequested, len(objectors) > 0, names(objectors)+" asked for changes")
 	block(BlockChangesRequested, p.ReviewDecision == "CHANGES_REQUESTED", "a reviewer asked for changes")
-	d.Previous = r.previousReviewers()
+	d.ToAskAgain = slices.DeleteFunc(objectors, func(a github.Actor) bool { return r.Standing(a).Review != nil })
+	earlier, declining := r.lapsedReviewers()
+	d.Previous = append(earlier, declining...)
+	block(BlockUnreviewed, len(d.Overdue) > 0, fmt.Sprintf("%s has not answered in %.0f minutes", names(d.Overdue), longestReview.Minutes()))
 	block(BlockUnreviewed, len(d.Pending) > 0, "a review is pending")
-	block(BlockUnreviewed, len(d.Previous) > 0, names(d.Previous)+" reviewed only an earlier commit")
+	block(BlockUnreviewed, len(earlier) > 0, names(earlier)+" reviewed only an earlier commit")
+	block(BlockUnreviewed, len(declining) > 0, names(declining)+" was asked and could not review")
 
 	// GitHub says that it blocks, but not why. The blockers below can each be the cause.
 	explained := slices.ContainsFunc([]Blocker{BlockDraft, BlockChecksFailed, BlockChecksPending, BlockThreads, BlockChangesRequested}, d.Has)
@@ -93,20 +98,25 @@ func (r *Record) objectors() []github.Actor {
 	return objectors
 }
 
-// previousReviewers returns who reviewed an earlier commit, if nobody has
-// reviewed the head. Strangers and this account do not count.
-func (r *Record) previousReviewers() []github.Actor {
-	var reviewers []github.Actor
+// lapsedReviewers returns who reviewed an earlier commit, and who else was asked
+// and declined. Both are empty once anybody has reviewed the head. Strangers and
+// this account do not count.
+//
+// A request blocks while it is pending, so a decline must not lift that block.
+// A notice that nobody asked for blocks nothing: some bots post one everywhere.
+func (r *Record) lapsedReviewers() (earlier, declining []github.Actor) {
 	for _, e := range r.events {
 		switch {
-		case e.kind != reviewed || e.review != nil && (e.review.Mine || e.review.words.IsStranger):
-		case e.onHead:
-			return nil
-		case !slices.Contains(reviewers, e.reviewer):
-			reviewers = append(reviewers, e.reviewer)
+		case e.review != nil && (e.review.Mine || e.review.words.IsStranger):
+		case e.kind == reviewed && e.onHead:
+			return nil, nil
+		case e.kind == reviewed && !slices.Contains(earlier, e.reviewer):
+			earlier = append(earlier, e.reviewer)
+		case e.kind == declined && !slices.Contains(declining, e.reviewer) && r.wasAsked(e.reviewer):
+			declining = append(declining, e.reviewer)
 		}
 	}
-	return reviewers
+	return earlier, slices.DeleteFunc(declining, func(a github.Actor) bool { return slices.Contains(earlier, a) })
 }
 
 func names(actors []github.Actor) string {

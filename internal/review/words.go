@@ -16,12 +16,15 @@ type Words struct {
 	Author string `json:"author"`
 	URL    string `json:"url"`
 	Body   string `json:"body"`  // as GitHub sent it, so it is not safe to read
-	Text   string `json:"notes"` // what GitHub's page shows, less a bot's boilerplate; empty for a stranger
+	Text   string `json:"notes"` // what GitHub's page shows, less a bot's boilerplate; empty if it is withheld
 	IsMine bool   `json:"isMine"`
 
 	// IsStranger is set in a public repository for a person who has no role
 	// there, is not the pull request's author, and was not asked to review.
 	IsStranger bool `json:"isStranger"`
+
+	// IsMinimized is set for a post that somebody has hidden on GitHub's page.
+	IsMinimized bool `json:"isMinimized"`
 
 	// IsFinding is set for a review bot's finding that has no thread and no answer.
 	IsFinding bool `json:"isFinding"`
@@ -39,7 +42,7 @@ const (
 	Whole    Extent = iota
 	Start           // one line with the first words and the link
 	Answered        // the link: this account has commented since
-	Link            // the link: a stranger wrote it, or all of it is boilerplate
+	Link            // the link: it is withheld, or all of it is boilerplate
 	None            // it belongs to an earlier round
 )
 
@@ -52,7 +55,7 @@ type Comment struct {
 
 // ShowComment returns a comment of the pull request as the digest shows it.
 func ShowComment(p *github.Pull, c github.Comment) Comment {
-	words, _ := read(p, post{author: c.Author, body: c.Body, url: c.URL, mine: c.Mine, hasRole: c.HasRole}, (*bot.Bot).Trim)
+	words, _ := read(p, postOf(c), (*bot.Bot).Trim)
 	return Comment{words, c.CreatedAt, c.Pending}
 }
 
@@ -65,12 +68,20 @@ func (w Words) Speaker() string {
 	return name
 }
 
-// Withheld stands in for the words of a stranger.
-func (w Words) Withheld() string { return "(no role in this repository, so not shown) " + w.URL }
+// IsWithheld reports whether only a link to the words may be shown.
+func (w Words) IsWithheld() bool { return w.IsStranger || w.IsMinimized }
+
+// Withheld stands in for words that are withheld.
+func (w Words) Withheld() string {
+	if w.IsStranger {
+		return "(no role in this repository, so not shown) " + w.URL
+	}
+	return "(hidden on GitHub, so not shown) " + w.URL
+}
 
 // Lines returns a line that names the author, then the indented text.
 func (w Words) Lines() []string {
-	if w.IsStranger {
+	if w.IsWithheld() {
 		return []string{w.Speaker() + " " + w.Withheld()}
 	}
 	lines := []string{w.Speaker() + ": " + w.URL}
@@ -82,7 +93,11 @@ func (w Words) Lines() []string {
 
 // Gist returns what a comment says, on one line, for a list that a person picks from.
 func Gist(c github.Comment) string {
-	words, _ := read(nil, post{author: c.Author, body: c.Body, hasRole: true}, (*bot.Bot).Trim)
+	c.HasRole = true // The caller decides whether a stranger's words may be shown.
+	words, _ := read(nil, postOf(c), (*bot.Bot).Trim)
+	if words.IsWithheld() {
+		return words.Withheld()
+	}
 	return text.Line(words.Gist)
 }
 
@@ -91,11 +106,16 @@ type post struct {
 	author        github.Actor
 	body, url     string
 	mine, hasRole bool
+	minimized     bool
+}
+
+func postOf(c github.Comment) post {
+	return post{c.Author, c.Body, c.URL, c.Mine, c.HasRole, c.IsMinimized}
 }
 
 // read also returns what readBot makes of the post, which is nothing for a person.
 func read(p *github.Pull, s post, readBot func(*bot.Bot, string) bot.Reading) (Words, bot.Reading) {
-	w := Words{Author: loginOf(s.author), URL: s.url, Body: s.body, IsMine: s.mine, IsStranger: !s.mine && p.IsStranger(s.author, s.hasRole)}
+	w := Words{Author: loginOf(s.author), URL: s.url, Body: s.body, IsMine: s.mine, IsMinimized: s.minimized, IsStranger: !s.mine && p.IsStranger(s.author, s.hasRole)}
 	var reading bot.Reading
 	switch b := bot.Of(s.author); {
 	case w.IsStranger:
@@ -107,6 +127,9 @@ func read(p *github.Pull, s post, readBot func(*bot.Bot, string) bot.Reading) (W
 	default:
 		w.Text = markdown.Join(markdown.Visible(s.body))
 		w.Gist = w.Text
+	}
+	if w.IsMinimized {
+		w.Text, w.Gist, w.Extent = "", "", Link
 	}
 	return w, reading
 }

@@ -41,12 +41,16 @@ type Bot struct {
 	// Whatever is left of a post counts as a finding, unless the post is one that
 	// only sums up. Such a post has a finding if one of its lines announces one.
 	sumsUp    pattern // matches the body
+	clean     pattern // matches the first line that is left, if that says that there is no finding
 	announces pattern // matches a line
 
 	// A summary that objects to the change is a finding too, if its review started no thread.
 	objects func(text string) bool
 
-	cannot pattern // the first line of a post which says that there will be no review
+	// A notice is a post that is no review, also when it is filed as one.
+	cannot pattern                // the first line of a notice that there will be no review
+	idles  pattern                // the first line of a notice that the bot must be asked first
+	works  func(body string) bool // it is a notice that the review will follow
 
 	signals func(body string, reading Reading) []Signal
 }

@@ -36,6 +36,8 @@ func describe(b *Bot, name, body string) string {
 		facts = append(facts, "finding")
 	case reading.Declines && strings.HasSuffix(name, ".review"):
 		facts = append(facts, "declined")
+	case reading.Idles && strings.HasSuffix(name, ".review"):
+		facts = append(facts, "idle")
 	}
 	if strings.HasSuffix(name, ".comment") {
 		for _, s := range b.Signals(body, reading) {

@@ -17,7 +17,7 @@ var bugbot = Bot{
 		`stale bugbot comment from a previous run\.`,
 	),
 	badge:   anyOf(`\*\*\w+ severity\*\*`),
-	cannot:  text.Pattern(`(?i)^\W*(bugbot (couldn['’]t run|failed)|this PR is too large for bugbot|skipping bugbot)`),
+	cannot:  text.Pattern(`(?i)^\W*(bugbot (couldn['’]t run|failed|is (not enabled|paused|disabled))|this PR is too large for bugbot|skipping bugbot)`),
 	signals: bugbotSignals,
 }
 

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"strings"
 
 	"gh-safe/internal/text"
@@ -36,7 +37,7 @@ var codeRabbit = Bot{
 	),
 	sections:  []string{"walkthrough", "tips", "review_stack_entry", "finishing_touch_checkbox", "autofix_checkbox"},
 	badge:     text.Pattern(`^_[^_]{1,40}_( \| _[^_]{1,40}_)*$|^\*\*[^*]{1,50}\*\*( \| \*\*[^*]{1,40}\*\*)+$|^\*\*(\W*(Critical|Major|Minor|Trivial))\*\*$`),
-	sumsUp:    text.Pattern(`<!-- (This is an auto-generated (comment: (summarize|skip review|review paused|review in progress|rate limited)|reply)|walkthrough_start|recent_review_start)|(?i)no actionable comments were generated`),
+	sumsUp:    text.Pattern(`<!-- (This is an auto-generated (comment: (summarize|skip review|review paused|review in progress|rate limited)|reply)|walkthrough_start|recent_review_start)|(?i)no actionable comments were generated|action not completed</`),
 	announces: text.Pattern(`(?i)\bcomments(:| \() ?[1-9]\d*\)?\W*$|^\W*retained concerns\W*$`),
 	cannot:    rabbitCannot,
 	signals:   rabbitSignals,
@@ -46,15 +47,22 @@ var (
 	rabbitCannot = text.Pattern(`(?im)^[^\w\n]*(review limit reached|rate limit exceeded|review rate limited|review failed|review skipped|reviews paused)\b`)
 	rabbitIdles  = text.Pattern(`(?i)reviews paused|auto(/incremental|matic)? reviews are (disabled|limited)|draft detected|to trigger a single review`)
 	rabbitCommit = text.Pattern(`between [0-9a-f]{7,64} and ([0-9a-f]{7,64})`)
+
+	rabbitCovered = text.Pattern(`"coveredCommitId":"([0-9a-f]{7,64})","kind":"reviewed"`)
+	rabbitHasSeen = text.Pattern(`(?m)^Already reviewed the last commit\b`)
 )
 
 // rabbitSignals reads the notice and the last review apart, because one comment
 // can hold a notice about the head and a clean pass of an older commit.
 func rabbitSignals(body string, reading Reading) []Signal {
+	// This is its only answer to a request for a commit that it has reviewed by itself.
+	if rabbitHasSeen().MatchString(reading.Text) {
+		return []Signal{{Kind: Reviewed}}
+	}
 	var signals []Signal
 	notice, review, passed := strings.Cut(body, "No actionable comments were generated")
 	if passed {
-		signals = append(signals, Signal{Reviewed, text.Submatch(rabbitCommit, review)})
+		signals = append(signals, Signal{Reviewed, cmp.Or(text.Submatch(rabbitCommit, review), text.Submatch(rabbitCovered, body))})
 		// Without a commit of its own, the pass is about the range that comes before it.
 		if signals[0].Commit == "" && !rabbitCannot().MatchString(notice) {
 			signals[0].Commit = text.Submatch(rabbitCommit, notice)

@@ -13,7 +13,9 @@ var codex = Bot{
 	Name: "codex", Login: "chatgpt-codex-connector", Command: "@codex review", ThumbsUp: true,
 	commands: text.Pattern(`(?i)^@codex (security )?review\b`),
 	lines: anyOf(
-		`#+ \W*codex review( summary)?`,
+		`#+ \W*codex (security )?review( summary| · _[\w ]+_)?`,
+		`security review completed\. no security issues were found( in this pull request)?\.`,
+		`\[view security finding report\]\([^)]*\)|_only the user who started .*_`,
 		`codex review: didn['’]t find any major issues\..{0,50}`, // it ends with a few cheerful words
 		`here are some automated review suggestions for this pull request\.`,
 		"\\*\\*reviewed commit:\\*\\* `[0-9a-f]+`",
@@ -22,8 +24,10 @@ var codex = Bot{
 		`\| review \| status \| commit \| review trigger \||\|( --- \|){4}`,
 		`\|[^|]*\*\*(code|security) review\*\* \|[^|]*\*\*(completed|running|queued)\*\*[^|]*\|[^|]*\|[^|]*\|`,
 	),
-	folds:     anyOf(`[^a-z]*about codex in github`),
-	sumsUp:    text.Pattern(`<!-- codex-pull-request-review-summary -->`),
+	folds:  anyOf(`[^a-z]*about codex( security reviews)? in github`),
+	sumsUp: text.Pattern(`<!-- codex-pull-request-review-summary -->`),
+	// The code review goes on when only the security review has no quota.
+	clean:     text.Pattern(`(?i)^the account paying for this security review has reached`),
 	announces: codexPriority,
 	cannot:    text.Pattern(`(?i)^(you have reached your codex usage limits|codex usage limits have been reached|to use codex here|codex review: something went wrong)`),
 	signals:   codexSignals,

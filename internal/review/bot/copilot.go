@@ -18,7 +18,7 @@ var copilot = Bot{
 		`show a summary per file`,
 		`resolved since last review \(\d+\)|\d+ resolved since last review`,
 		`copilot reviewed \d+ out of \d+ changed files in this pull request and generated (no|\d+) (new )?comments?\.`,
-		`\W*review effort( level)?:\W* \w+`,
+		`\W*review (effort( level)?|tier):\W* \w+`,
 		`- .*\[[^\]]*\]\([^ )]*#discussion_r\d+\)( · \w+)?`, // a link to a thread
 		`open \(\d+\)|\d+ open (issues?|findings?)`,
 		`(💡|\*\*tip:\*\*) .*(custom instructions|copilot-instructions|code-review. agent skill).*`,
@@ -76,7 +76,9 @@ func withoutRecap(body string, lines []markdown.Line) []markdown.Line {
 		case l.Code || !recapTitle().MatchString(words(l)):
 			kept = append(kept, l)
 		case knownLayout:
-			skip(recapOpening().MatchString)
+			// The recap can open with any verb, but the list of changes follows it.
+			leadsToChanges := len(lines) > 1 && changesTitle().MatchString(lines[1].Text)
+			skip(func(s string) bool { return leadsToChanges || recapOpening().MatchString(s) })
 			if skip(changesTitle().MatchString) {
 				skipAll("- ")
 			}

@@ -20,13 +20,8 @@ var gemini = Bot{
 	sumsUp:    text.Pattern(`(?i)^\s*#+ (code review|summary of changes)`),
 	announces: text.Pattern(`(?i)^\[(security-)?(critical|high|medium|low)\]|comments that could not be inline|summary of findings`),
 	objects:   func(s string) bool { return !geminiIsContent().MatchString(s) },
-	cannot:    text.Pattern(`(?i)^\W*(you have reached your daily quota|gemini (encountered an error|is unable to|is experiencing))`),
-	signals: func(body string, _ Reading) []Signal {
-		if isGreeting(body) {
-			return []Signal{{Kind: Working}}
-		}
-		return nil
-	},
+	cannot:    text.Pattern(`(?i)^\W*(you have reached your daily quota|gemini (encountered an error|is unable to|is experiencing)|the \w+ version of gemini code assist on github has been sunset)`),
+	works:     isGreeting,
 }
 
 var geminiIsContent = text.Pattern(`(?i)\bno (\w+ ){0,2}(feedback|comments|issues|concerns|suggestions)\b|\b(looks? good|LGTM|(are|is) correct)\b`)
@@ -34,9 +29,6 @@ var geminiIsContent = text.Pattern(`(?i)\bno (\w+ ){0,2}(feedback|comments|issue
 func isGreeting(body string) bool {
 	return strings.Contains(body, "I'm currently reviewing this pull request")
 }
-
-// IsGreeting reports whether a review only says that the real one will follow.
-func (b *Bot) IsGreeting(body string) bool { return b == &gemini && isGreeting(body) }
 
 // withoutGreeting leaves out the greeting, all of which recaps the change.
 func withoutGreeting(_ string, lines []markdown.Line) []markdown.Line {

@@ -16,7 +16,12 @@ type Reading struct {
 	HasFinding bool   // Text is more than a summary or a notice
 	Objects    bool   // Text is a summary that does not approve of the change
 	Declines   bool   // the bot says that it could not review
+	Idles      bool   // the bot says that it reviews only when it is asked
+	Works      bool   // the bot says that its review will follow
 }
+
+// IsNotice reports whether the post is about a review that has not happened.
+func (r Reading) IsNotice() bool { return r.Declines || r.Idles || r.Works }
 
 var (
 	// A line of these says nothing, whichever bot wrote it.
@@ -46,6 +51,7 @@ func (b *Bot) trimmed(body string) (Reading, []markdown.Line) {
 // Read returns what a review of the bot says, or a comment in the conversation.
 func (b *Bot) Read(body string) Reading {
 	r, kept := b.trimmed(body)
+	r.Works = b.works != nil && b.works(body)
 	if len(kept) == 0 {
 		return r
 	}
@@ -55,8 +61,9 @@ func (b *Bot) Read(body string) Reading {
 	// A bot that explains why users cannot review something goes on for longer than a notice does.
 	const longestNotice = 1000
 	r.Declines = !announced && !statesCoverage && (b.cannot.matches(first) || couldNotReview().MatchString(first) && len(r.Text) < longestNotice)
-	r.HasFinding = announced || !r.Declines && !b.sumsUp.matches(body)
-	r.Objects = !r.Declines && b.objects != nil && b.objects(r.Text)
+	r.Idles = !announced && b.idles.matches(first)
+	r.HasFinding = announced || !r.IsNotice() && !b.sumsUp.matches(body) && !b.clean.matches(first)
+	r.Objects = !r.IsNotice() && b.objects != nil && b.objects(r.Text)
 	return r
 }
 

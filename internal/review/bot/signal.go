@@ -26,8 +26,13 @@ func (b *Bot) Signals(body string, reading Reading) []Signal {
 			return signals
 		}
 	}
-	if reading.Declines {
+	switch {
+	case reading.Declines:
 		return []Signal{{Kind: Declined}}
+	case reading.Idles:
+		return []Signal{{Kind: Idle}}
+	case reading.Works:
+		return []Signal{{Kind: Working}}
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ type Post struct {
 	Created time.Time
 	Edited  time.Time // zero if it was never edited
 
+	Minimized bool
+
 	databaseID int64
 	shown      time.Time // until then, lagging queries miss it
 	commit     string

@@ -13,6 +13,7 @@ type postView struct {
 	Body               string
 	Author             *actorView
 	ViewerDidAuthor    bool
+	IsMinimized        bool
 	AuthorAssociation  string
 	LastEditedAt       *scalar
 	Reactions          func(reactionsArgs) (*connection[reactionView], error)
@@ -23,7 +24,7 @@ func (c *call) viewPost(p *Post, repo *Repo, url string) postView {
 		ID: scalar(p.ID), URL: scalar(url), CreatedAt: dateTime(p.Created),
 		FullDatabaseID: new(scalar(strconv.FormatInt(p.databaseID, 10))),
 		Body:           c.bodyOf(p), Author: viewActor(p.Author), ViewerDidAuthor: c.isViewer(p.Author),
-		AuthorAssociation: repo.association(p.Author), LastEditedAt: p.lastEditedAt(), Reactions: p.viewReactions,
+		AuthorAssociation: repo.association(p.Author), LastEditedAt: p.lastEditedAt(), Reactions: p.viewReactions, IsMinimized: p.Minimized,
 	}
 }
 
