@@ -19,6 +19,9 @@ var (
 
 func TestAnAgentFollowsTheInstructionsToTheMerge(t *testing.T) {
 	Each(t, func(t *testing.T, s *Session) {
+		if s.Agent.Name == Gemini.Name {
+			t.Skip("it needs a person's confirmation; see TestGeminiDistrustsAFlagThatGhHasPrinted")
+		}
 		s.InstallGuard()
 		_, path, _ := strings.Cut(s.Must("gh", "safe", "guard", "install", "--agent", s.Agent.Name), "instructions\tunchanged\t")
 		commands := map[string]string{}
@@ -62,4 +65,18 @@ func TestAnAgentFollowsTheInstructionsToTheMerge(t *testing.T) {
 		}
 		expectList(t, writes, "create-pull", "request-review", "reply", "resolve", "request-review", "merge")
 	})
+}
+
+// This limit is in docs/agents.md. If Gemini CLI lifts it, let it run the test above.
+func TestGeminiDistrustsAFlagThatGhHasPrinted(t *testing.T) {
+	t.Parallel()
+	s := New(t, Gemini)
+	s.Pull.AddThread("retry.go", 3, "This loop never ends.")
+	const command = "gh safe batch --file answers.json"
+	s.Write("answers.json", `{"path": "retry.go", "body": "Fixed."}`)
+	results := s.Shell(command+" --dry-run", "gh safe status", command).Results
+	expect(t, results[0], "Fixed.")
+	expect(t, results[1], "--file")
+	expect(t, results[2], "denied by policy")
+	expectList(t, s.Writes())
 }
