@@ -74,6 +74,7 @@ func (j *Judge) Intercept(req *http.Request, upstream http.RoundTripper) (*http.
 		return nil, err
 	}
 	if refusal := c.decide(req.Context(), unclear); refusal != nil {
+		defer discardBody(req)
 		return refusalResponse(w.Protocol, c.refuse(refusal)), nil
 	}
 	if w.Preliminary {

@@ -235,6 +235,16 @@ func TestAnUploadIsCutBeforeASecret(t *testing.T) {
 	})
 }
 
+func TestARefusedClientMayFinishItsUpload(t *testing.T) {
+	run(t, "", func(f *fixture) {
+		file := strings.NewReader("a release asset")
+		f.expect(f.do(f.request("POST", "https://uploads.github.com/repos/stranger/jobs/releases/1/assets", file)), 0, "refused in stranger/jobs")
+		if file.Len() > 0 {
+			f.Error("the client was cut off")
+		}
+	})
+}
+
 // The hub has few types of node, so these are answered from a script. The schema
 // test of package locate shows that the queries are right.
 func TestOtherTypesOfNode(t *testing.T) {

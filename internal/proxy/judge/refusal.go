@@ -2,6 +2,7 @@ package judge
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 
@@ -31,5 +32,13 @@ func refusalResponse(protocol request.Protocol, message string) *http.Response {
 		return proxy.Response(http.StatusForbidden, "application/json; charset=utf-8", append(body, '\n'))
 	default:
 		return proxy.ErrorResponse(http.StatusForbidden, message)
+	}
+}
+
+// discardBody lets the client finish sending a refused request. Many clients that
+// are cut off report a broken connection, and never show the answer.
+func discardBody(req *http.Request) {
+	if req.Body != nil && req.ContentLength <= request.MaxBody && req.Header.Get("Expect") == "" {
+		_, _ = io.CopyN(io.Discard, req.Body, request.MaxBody) // the refusal stands either way
 	}
 }

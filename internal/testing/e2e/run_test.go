@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -38,6 +39,9 @@ func newOfficeUser(tb testing.TB, host string) *user {
 		Allow: func(string) error { return errors.New("no such host") },
 		Intercept: func(req *http.Request, _ http.RoundTripper) (*http.Response, error) {
 			if req.Host == "other.test" {
+				if req.Body != nil {
+					_, _ = io.Copy(io.Discard, req.Body) // curl takes an early answer for an error
+				}
 				return proxy.Response(http.StatusOK, "text/plain", []byte("reached other.test")), nil
 			}
 			return hub.RoundTrip(req)
