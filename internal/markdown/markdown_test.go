@@ -8,10 +8,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	renderer "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	renderer "github.com/yuin/goldmark/v2/renderer/html"
 	"pgregory.net/rapid"
 
 	"gh-safe/internal/text"
@@ -79,16 +78,19 @@ func TestTruncateClosesTheFenceBeforeItsNote(t *testing.T) {
 	}
 }
 
-var gfm = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(renderer.WithUnsafe()))
+var (
+	gfm     = parser.New(parser.WithExtensions(extension.GFMParser, extension.FootnoteParser))
+	gfmPage = renderer.New(renderer.WithUnsafe(), renderer.WithExtensions(extension.GFMHTMLRenderer, extension.FootnoteHTMLRenderer))
+)
 
 // render returns the page and the number of link definitions, which it hides.
 func render(s string) (page string, definitions int) {
 	var b strings.Builder
 	ctx := parser.NewContext()
-	if err := gfm.Convert([]byte(s), &b, parser.WithContext(ctx)); err != nil {
+	if err := gfmPage.Render(&b, []byte(s), gfm.Parse([]byte(s), parser.WithContext(ctx))); err != nil {
 		panic(err)
 	}
-	return b.String(), len(ctx.References())
+	return b.String(), len(ctx.LinkDefinitions())
 }
 
 var (

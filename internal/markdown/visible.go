@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	source "github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 
 	"gh-safe/internal/text"
 )
@@ -97,14 +97,26 @@ const (
 // commonMark leaves links and emphasis as text. goldmark takes quadratic time
 // over those, and a minute for one hostile comment.
 var commonMark = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewAutoLinkParser(), 2), util.Prioritized(parser.NewRawHTMLParser(), 3),
-		),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(inOrder(
+			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(), parser.NewListItemParser(),
+			parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(),
+			parser.NewHTMLBlockParser(), parser.NewParagraphParser(),
+		)...),
+		parser.WithInlineParsers(inOrder(parser.NewCodeSpanParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(inOrder(parser.LinkReferenceParagraphTransformer)...),
 	)
 })
+
+// inOrder has goldmark try the parsers in the order given.
+func inOrder[T comparable](parsers ...T) []util.PrioritizedValue[T] {
+	ordered := make([]util.PrioritizedValue[T], len(parsers))
+	for i, p := range parsers {
+		ordered[i] = util.Prioritized(p, i)
+	}
+	return ordered
+}
 
 // goesOn is a line break that stays within a paragraph.
 const goesOn = `\n[ >]*\pL`
@@ -147,52 +159,61 @@ func countLabels(body string) map[string]int {
 // findSpans returns the spans of body in their order.
 func findSpans(body string) []span {
 	var spans []span
-	add := func(kind spanKind, segments *source.Segments) {
-		for _, s := range segments.Sliced(0, segments.Len()) {
-			spans = append(spans, span{kind, s.Start, s.Stop})
+	addLines := func(kind spanKind, lines []source.Segment) {
+		for _, l := range lines {
+			spans = append(spans, span{kind, l.Start, l.Stop})
+		}
+	}
+	addValue := func(kind spanKind, value source.Value) {
+		for _, part := range value.Indices() {
+			spans = append(spans, span{kind, part.Start, part.Stop})
 		}
 	}
 	labels := sync.OnceValue(func() map[string]int { return countLabels(body) })
 	isUnused := func(label string) bool { return label != "" && labels()[strings.ToLower(label)] < 2 }
+	raw := []byte(body)
 	visit := func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch n := node.(type) {
-		case *ast.FencedCodeBlock:
-			if n.Info != nil { // Only the first word, the language, has any effect on the page.
-				if end := strings.IndexAny(body[n.Info.Segment.Start:n.Info.Segment.Stop], " \t"); end >= 0 {
-					spans = append(spans, span{unseen, n.Info.Segment.Start + end, n.Info.Segment.Stop})
-				}
-			}
-			add(codeLine, n.Lines())
 		case *ast.CodeBlock:
-			add(codeLine, n.Lines())
+			// Only the first word after a fence, the language, has any effect on the page.
+			info := n.Info.Index()
+			if end := strings.IndexAny(body[info.Start:info.Stop], " \t"); end >= 0 {
+				spans = append(spans, span{unseen, info.Start + end, info.Stop})
+			}
+			addLines(codeLine, n.Value.Segments())
 		case *ast.HTMLBlock:
-			add(rawHTML, n.Lines())
-			if n.HasClosure() {
-				spans = append(spans, span{rawHTML, n.ClosureLine.Start, n.ClosureLine.Stop})
-			}
+			addLines(rawHTML, n.Value.Segments())
 		case *ast.RawHTML:
-			add(rawHTML, n.Segments)
-		case *ast.Text:
-			if n.Parent().Kind() == ast.KindCodeSpan {
-				spans = append(spans, span{codeSpan, n.Segment.Start, n.Segment.Stop})
-			}
+			addValue(rawHTML, n.Value)
+		case *ast.CodeSpan:
+			addValue(codeSpan, n.Value)
 		case *ast.LinkReferenceDefinition:
-			if isUnused(string(n.Label)) || len(n.Title) > 0 {
-				add(unseen, n.Lines())
+			if isUnused(n.Label.Str(raw)) || !n.Title.IsEmpty() {
+				spans = append(spans, span{unseen, n.Pos(), endOfDefinition(body, n)})
 			}
 		case *ast.Paragraph:
-			if n.Lines().Len() > 0 && isUnused(text.Submatch(footnote, body[n.Lines().At(0).Start:])) {
-				add(unseen, n.Lines())
+			if lines := n.Source(); len(lines) > 0 && isUnused(text.Submatch(footnote, body[lines[0].Start:])) {
+				addLines(unseen, lines)
 				return ast.WalkSkipChildren, nil
 			}
 		}
 		return ast.WalkContinue, nil
 	}
-	_ = ast.Walk(commonMark().Parse(source.NewReader([]byte(body))), visit) // visit never fails
+	_ = ast.Walk(commonMark().Parse(raw), visit) // visit never fails
 	spans = append(spans, linkSpans(body)...)
 	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
 	return spans
+}
+
+// endOfDefinition returns where the last line of a link's definition ends.
+func endOfDefinition(body string, n *ast.LinkReferenceDefinition) int {
+	end := n.Pos()
+	for _, part := range slices.Concat(n.Label.Indices(), n.Destination.Indices(), n.Title.Indices()) {
+		end = max(end, part.Stop)
+	}
+	rest, _, _ := strings.Cut(body[end:], "\n")
+	return end + len(rest)
 }
