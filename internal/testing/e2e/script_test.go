@@ -18,8 +18,12 @@ func TestTheReadmesTranscriptIsTheDemos(t *testing.T) {
 	readme, err := os.ReadFile(filepath.Join(project, "README.md"))
 	check(t, err)
 	transcript := regexp.MustCompile("(?s)```console\n(.*?)```").FindSubmatch(readme)[1]
-	for step := range strings.SplitSeq(string(transcript), "\n\n") {
-		expect(t, demo, step)
+	// The README leaves lines out, and changes none.
+	for line := range strings.Lines(string(transcript)) {
+		var found bool
+		if _, demo, found = strings.Cut(demo, line); !found {
+			t.Fatalf("the demo does not go on with: %s", line)
+		}
 	}
 }
 
