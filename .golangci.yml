@@ -5,6 +5,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -17,6 +18,26 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    depguard: # Imports point down the table in docs/architecture.md.
+      rules:
+        internal:
+          files: ["**/internal/**", "**/origin/*", "!$test", "!**/internal/testing/**"]
+          deny: [{pkg: gh-safe/cmd}, {pkg: gh-safe/verify}, {pkg: gh-safe/internal/testing}]
+        verify:
+          files: ["**/verify/**", "!$test"]
+          deny: [{pkg: gh-safe/cmd}, {pkg: gh-safe/internal/testing}]
+        protocol:
+          files: ["**/verify/protocol/*", "!$test"]
+          deny: [{pkg: gh-safe/internal/review}, {pkg: gh-safe/internal/lanes}]
+        below-guard:
+          files: ["**/internal/proxy/**", "**/internal/lanes/**", "!$test"]
+          deny: [{pkg: gh-safe/internal/guard}]
+        lanes:
+          files: ["**/internal/lanes/**", "!$test"]
+          deny: [{pkg: gh-safe/internal/proxy/}]
+        shared:
+          files: ["**/internal/*/*.go", "**/internal/review/**", "**/origin/*", "!**/internal/guard/*", "!$test"]
+          deny: [{pkg: gh-safe/internal/guard}, {pkg: gh-safe/internal/proxy}, {pkg: gh-safe/internal/lanes}]
     errcheck:
       exclude-functions:
         - fmt.Fprint
@@ -24,7 +45,6 @@ linters:
         - fmt.Fprintln
         - (*gh-safe/internal/exit.Error).Hint
         - (*gh-safe/internal/exit.Error).List
-        - (*gh-safe/verify_test.fixture).answer # it has checked the error itself
     misspell:
       ignore-rules: [licence]
     nolintlint:
