@@ -12,9 +12,9 @@ func newWorkflowCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Generate and check workflows whose agents cannot write.
 
-			An agent reads strangers' text, so its job gets the model key and a read-only
-			token. What it makes leaves as a file, and a second job, which has no model
-			key, posts the report or applies the patch.`),
+			An agent reads strangers' text, so its job has a read-only token, and the agent
+			runs in a sandbox that does not have the model key. What it makes leaves as a
+			file. A second job, which runs no model, posts the report or applies the patch.`),
 		Example: examples(`
 			$ gh safe workflow init
 			$ gh safe workflow generate
