@@ -3,6 +3,7 @@ package workflow
 import (
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -67,14 +68,16 @@ func TestALongCommandIsRefused(t *testing.T) {
 	}
 }
 
-func TestTheGuidesManifestGenerates(t *testing.T) {
+func TestTheGuidesManifestsGenerate(t *testing.T) {
 	guide, err := os.ReadFile("../../../docs/lanes.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, rest, _ := strings.Cut(string(guide), "```yaml")
-	example, _, _ := strings.Cut(rest, "```")
-	if _, files := generate(t, example); len(files) != 1 {
-		t.Errorf("got %d workflows", len(files))
+	examples := regexp.MustCompile("(?s)```yaml\n(version: .*?)```").FindAllStringSubmatch(string(guide), -1)
+	if len(examples) == 0 {
+		t.Fatal("the guide shows no manifest")
+	}
+	for _, example := range examples {
+		generate(t, example[1])
 	}
 }
