@@ -67,7 +67,7 @@ func (o ReviewOptions) Bodies() []protocol.Body {
 	for _, f := range o.Findings {
 		bodies = append(bodies, protocol.Body{Text: f.Body, Untrusted: o.Untrusted, Name: f.Source})
 		if f.Suggestion != nil {
-			// The words keep an empty suggestion, which deletes lines, from counting as blank.
+			// An empty suggestion deletes lines. The prefix keeps it from being refused as blank.
 			bodies = append(bodies, protocol.Body{Text: "Suggestion: " + *f.Suggestion, Untrusted: o.Untrusted, Name: "the suggestion of " + f.Source})
 		}
 	}
@@ -174,9 +174,10 @@ func (o ReviewOptions) checkPull(ctx context.Context, t *target.Target) (err err
 		return nil
 	}
 	refusal := exit.Refused.Errorf("the head of %s is %.7s, but %s %.7s", t, head, what, reviewed)
-	for _, earlier := range pull.Reviews {
+	for _, earlier := range slices.Backward(pull.Reviews) {
 		if earlier.Mine && earlier.Body != "" && strings.HasPrefix(earlier.Commit, reviewed) {
 			refusal.List("this account has reviewed that commit: " + earlier.URL)
+			break
 		}
 	}
 	if t.Checkout.Git.IsAncestor(ctx, head, reviewed) {
@@ -216,7 +217,7 @@ func checkedOutCommit(ctx context.Context, t *target.Target) (string, error) {
 	return commit, nil
 }
 
-// checkDraft refuses what is wrong only once it is known what is left to submit.
+// checkDraft makes the checks that depend on which findings are left to submit.
 func checkDraft(pull *github.Pull, draft finding.Draft) error {
 	switch {
 	case draft.Verdict != github.Commented && !pull.IsOpen():

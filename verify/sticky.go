@@ -40,6 +40,7 @@ func markSticky(body protocol.Body, name string) (string, error) {
 	if stickyNameOf(content) == name { // The text was copied from the comment itself.
 		content = strings.TrimRight(stickyMark().ReplaceAllString(content, ""), "\n")
 	}
+	content = markdown.CloseFence(content) // GitHub would show the mark as code.
 	if body.Untrusted {
 		content = markdown.Truncate(content, github.MaxBody-len(mark))
 	}

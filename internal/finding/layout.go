@@ -28,9 +28,9 @@ func (l layout) thread(f Finding) string {
 	if f.Suggestion == nil {
 		return l.finish(f.Body)
 	}
-	// A suggestion becomes a commit at one click, so it must arrive unaltered.
-	// Making text inert leaves code alone only where it is sure to be code, as
-	// it is at the very start.
+	// The author can commit a suggestion with one click, so it must arrive unaltered.
+	// After some bodies, Defuse cannot tell that the suggestion is code, and alters it.
+	// The suggestion then goes first. If it is still altered, it is shown as plain code.
 	suggestion := fenced("suggestion", *f.Suggestion)
 	for _, joined := range []string{paragraphs(f.Body, suggestion), paragraphs(suggestion, f.Body)} {
 		if finished := l.finish(joined); strings.Contains(finished, suggestion) {
@@ -108,12 +108,13 @@ func plain(s string) string {
 	return strings.TrimSpace(markdown.Undefuse(github.AsRead(text.UnixLines(s))))
 }
 
-// paragraphs joins the parts that are not blank.
+// paragraphs joins the parts that are not blank. Code that one part leaves open
+// does not swallow the next.
 func paragraphs(parts ...string) string {
 	var kept []string
 	for _, part := range parts {
 		if part = strings.TrimRight(part, " \t\n"); part != "" {
-			kept = append(kept, part)
+			kept = append(kept, markdown.CloseFence(part))
 		}
 	}
 	return strings.Join(kept, "\n\n")

@@ -204,8 +204,9 @@ func (d Draft) FindIn(p, before *github.Pull) (url string, missing int) {
 		if !review.Mine || review.State != d.Verdict || !github.SameText(d.Body, review.Body) {
 			continue
 		}
-		// A review can show before its threads do, so its new threads make it count.
-		// Without any, it must be new, and not the empty one that a reply comes in.
+		// A review is the draft if it has gained one of the draft's threads, or if it is new.
+		// Being new is not enough without a body or a verdict: GitHub makes such a review
+		// for every reply.
 		lacks := d.missingFrom(gained, review)
 		isNew := !old[review.URL] && (d.Body != "" || d.Verdict != github.Commented)
 		if (lacks < len(d.Threads) || isNew) && (url == "" || lacks < missing) {

@@ -166,3 +166,22 @@ func TestASecondRunHasNothingToSubmit(t *testing.T) {
 		}
 	})
 }
+
+func TestOpenCodeSwallowsNothingAfterIt(t *testing.T) {
+	p := newPull()
+	r := Review{Verdict: github.Commented, Summary: "~~~\nlog", Findings: []Finding{
+		{Path: "new.go", Line: 1, Body: "```go\nold()", Suggestion: new("better()")},
+		{Body: "```\nopen"},
+		{Body: "Last."},
+	}}
+	d := submit(t, p, r)
+	if want := "```go\nold()\n```\n\n```suggestion\nbetter()\n```"; d.Threads[0].Body != want {
+		t.Errorf("the thread says %q", d.Threads[0].Body)
+	}
+	if want := "~~~\nlog\n~~~\n\n---\n\n**In general:**\n\n```\nopen\n```\n\n---\n\n**In general:**\n\nLast."; d.Body != want {
+		t.Errorf("the body says %q", d.Body)
+	}
+	if !submit(t, p, r).Exists {
+		t.Error("it was submitted twice")
+	}
+}
