@@ -12,8 +12,8 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/text"
-	"gh-safe/internal/ui"
 	"gh-safe/internal/writelog"
+	"gh-safe/origin"
 )
 
 type logOptions struct {
@@ -34,7 +34,7 @@ func newLogCmd(a *app) *cobra.Command {
 
 			The log holds gh safe's own writes, the commands that the guard judged, and
 			the requests that "gh safe run" saw. For an edit or a deletion, the JSON
-			field "text" holds the old text.
+			field "text" holds the old text, and "newText" what replaced it.
 
 			At a terminal, the entries are grouped by repository. Through a pipe, the
 			columns are separated by tabs: time, repository, source, agent, outcome,
@@ -56,10 +56,15 @@ func newLogCmd(a *app) *cobra.Command {
 }
 
 func runLog(a *app, opts *logOptions) error {
-	if parts := strings.Split(opts.repo, "/"); opts.repo != "" && (len(parts) < 2 || len(parts) > 3 || parts[len(parts)-1] == "") {
-		return exit.Failed.Errorf("%q is not a repository's name", opts.repo).Hint("use the form: -R OWNER/REPO")
+	filter := writelog.Filter{Since: opts.since.at, OnlyRefused: opts.refused}
+	if opts.repo != "" {
+		repo, err := origin.Parse(opts.repo, "github.com") // The filter ignores the host.
+		if err != nil {
+			return err
+		}
+		filter.Repository = repo.FullName()
 	}
-	found, err := writelog.Read(writelog.Filter{Since: opts.since.at, Repository: opts.repo, OnlyRefused: opts.refused})
+	found, err := writelog.Read(filter)
 	if err != nil {
 		return exit.Failed.Errorf("cannot read the log: %w", err).Hint("check that this user may read that path")
 	}
@@ -84,104 +89,15 @@ func runLog(a *app, opts *logOptions) error {
 		a.io.Notice(message)
 		return nil
 	}
-	// One write is much faster than a write for each column.
-	var out strings.Builder
 	if a.io.Terminal {
-		printLogByRepository(&out, a.io, found.Entries)
-	} else {
-		printLogColumns(&out, found.Entries)
+		a.io.Page(logTable(a.io, found.Entries))
+		return nil
 	}
-	_, err = fmt.Fprint(a.io.Out, out.String())
+	_, err = fmt.Fprint(a.io.Out, logColumns(found.Entries))
 	return err
 }
 
 const logMinute = "2006-01-02 15:04"
-
-func printLogColumns(out *strings.Builder, entries []writelog.Entry) {
-	for _, e := range entries {
-		for _, column := range []string{e.Time.Local().Format(time.RFC3339), e.Repository, string(e.Source), e.Agent, string(e.Outcome), e.Action, e.URL, e.Reason} {
-			out.WriteString(logCell(column))
-			out.WriteByte('\t')
-		}
-		out.WriteString(logExcerpt(e.Text, 100) + "\n")
-	}
-}
-
-// printLogByRepository gives each entry a row, and puts its reason and text
-// beneath. A URL is never shortened, because other commands take it.
-func printLogByRepository(out *strings.Builder, s *ui.IO, entries []writelog.Entry) {
-	for i, group := range writelog.ByRepository(entries) {
-		if i > 0 {
-			out.WriteString("\n")
-		}
-		printLogHeading(out, s, group)
-		var whoWidth, actionWidth int
-		for _, e := range group {
-			whoWidth, actionWidth = max(whoWidth, len(logAuthor(e))), max(actionWidth, min(len(e.Action), 20))
-		}
-		for _, e := range group {
-			paint, mark := logMark(s, e.Outcome)
-			row := fmt.Sprintf("%s %s  %-*s  %-*s  %s", s.Faint(e.Time.Local().Format("Jan _2 15:04")),
-				paint(fmt.Sprintf("%s %-11s", mark, logCell(string(e.Outcome)))), whoWidth, logAuthor(e), actionWidth, logCell(e.Action), s.Cyan(logCell(e.URL)))
-			out.WriteString(strings.TrimRight(row, " ") + "\n")
-
-			const indent = "               "
-			width := max(s.Width-len(indent), 30)
-			if e.Reason != "" {
-				out.WriteString(indent + paint(logCell(e.Reason)) + "\n")
-			}
-			if e.Text != "" {
-				label := ""
-				if e.OnlyCopy {
-					label = "was: "
-				}
-				out.WriteString(indent + s.Faint(logExcerpt(label+e.Text, width)) + "\n")
-			}
-		}
-	}
-}
-
-func printLogHeading(out *strings.Builder, s *ui.IO, group []writelog.Entry) {
-	name := logCell(group[0].Repository)
-	if name == "" {
-		name = "No known repository"
-	}
-	out.WriteString(s.Bold(name) + "  " + text.Count(len(group), "entry"))
-	counts := map[writelog.Outcome]int{}
-	for _, e := range group {
-		counts[e.Outcome]++
-	}
-	for _, outcome := range []writelog.Outcome{writelog.Refused, writelog.Unconfirmed, writelog.Failed} {
-		if paint, _ := logMark(s, outcome); counts[outcome] > 0 {
-			out.WriteString(", " + paint(fmt.Sprint(counts[outcome], " ", outcome)))
-		}
-	}
-	out.WriteString("\n")
-}
-
-// logMark leaves the outcomes that went well plain, so that the others stand out.
-func logMark(s *ui.IO, outcome writelog.Outcome) (paint func(string) string, mark string) {
-	switch outcome {
-	case writelog.Refused, writelog.Failed:
-		return s.Red, "X"
-	case writelog.Unconfirmed:
-		return s.Yellow, "!"
-	}
-	return func(plain string) string { return plain }, " "
-}
-
-func logAuthor(e writelog.Entry) string {
-	if e.Agent == "" {
-		return logCell(string(e.Source))
-	}
-	return logCell(e.Agent + "/" + string(e.Source))
-}
-
-// logCell escapes control characters itself. The terminal's writer lets ESC
-// through for our colours, and the log's text comes from anywhere.
-func logCell(s string) string { return text.Printable(text.Line(s)) }
-
-func logExcerpt(s string, width int) string { return text.Printable(text.Excerpt(s, width)) }
 
 // A pastTime is a flag that takes a time ago or a date.
 type pastTime struct {

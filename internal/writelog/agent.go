@@ -2,9 +2,9 @@ package writelog
 
 import "os"
 
-// callingAgent names the agent that started this process. It goes by the
+// CallingAgent names the agent that started this process. It goes by the
 // variables that agents set for their commands, and returns "" for a person.
-func callingAgent() string {
+func CallingAgent() string {
 	for _, mark := range []struct{ variable, agent string }{
 		{"CODEX_THREAD_ID", "codex"},
 		{"CODEX_SANDBOX", "codex"},

@@ -64,7 +64,7 @@ func completed(e Entry) Entry {
 		e.Time = time.Now()
 	}
 	e.Time = e.Time.UTC().Truncate(time.Millisecond)
-	e.Agent = cmp.Or(e.Agent, callingAgent())
+	e.Agent = cmp.Or(e.Agent, CallingAgent())
 	if e.Directory == "" {
 		e.Directory, _ = os.Getwd() // the entry is worth having without it
 	}
@@ -77,9 +77,10 @@ func redacted(e Entry, known secret.Set) Entry {
 	for _, s := range known {
 		margin = max(margin, 2*len(s.Value))
 	}
-	for _, field := range []*string{&e.Agent, &e.Directory, &e.Repository, &e.Action, &e.URL, &e.Reason} {
+	for _, field := range []*string{&e.Agent, &e.Directory, &e.Repository, &e.Action, &e.Subject, &e.URL, &e.Reason} {
 		*field = redactStart(*field, known.Redact, maxField, margin)
 	}
+	e.NewText = redactStart(e.NewText, known.Redact, maxText, margin)
 	switch {
 	case e.OnlyCopy:
 		e.Text = redactStart(e.Text, known.Redact, maxOnlyCopy, margin)

@@ -50,6 +50,13 @@ type Entry struct {
 	// edit or a deletion it is the old text.
 	Text string `json:"text"`
 
+	// Subject is what a receipt says of the write, such as "a.go:10" or
+	// "approving 1a2b3c4".
+	Subject string `json:"subject"`
+
+	// NewText is what an edit put in the place of Text.
+	NewText string `json:"newText"`
+
 	// OnlyCopy says that Text is gone from GitHub, so the log must keep all of
 	// it. Of any other text, the log keeps the start.
 	OnlyCopy bool `json:"-"`

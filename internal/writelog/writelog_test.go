@@ -60,12 +60,15 @@ func TestFormatOne(t *testing.T) {
 	}
 	dir := emptyLog(t)
 	must(t, Append(want))
-	data, err := os.ReadFile(filepath.Join(dir, "00000001.jsonl"))
+	path := filepath.Join(dir, "00000001.jsonl")
+	data, err := os.ReadFile(path)
 	must(t, err)
-	if string(data) != stored || !strings.HasPrefix(stored, linePrefix) {
+	// Later fields come after the first ones.
+	if !strings.HasPrefix(string(data), strings.TrimSuffix(stored, "}\n")) || !strings.HasPrefix(stored, linePrefix) {
 		t.Errorf("stored %s", data)
 	}
-	if diff := cmp.Diff([]Entry{want}, read(t, Filter{}).Entries); diff != "" {
+	must(t, os.WriteFile(path, append(data, stored...), 0o600))
+	if diff := cmp.Diff([]Entry{want, want}, read(t, Filter{}).Entries); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -250,5 +253,15 @@ func BenchmarkAppend(b *testing.B) {
 				must(b, Append(Entry{Source: Guard, Repository: "acme/widgets", Outcome: Allowed, Text: command}))
 			}
 		})
+	}
+}
+
+func TestAnEditKeepsNoSecretOfEitherText(t *testing.T) {
+	emptyLog(t)
+	t.Setenv("DEPLOY_TOKEN", "a-secret-of-some-length")
+	const leak = "Use a-secret-of-some-length."
+	must(t, Append(Entry{Source: Command, Subject: leak, Text: leak, NewText: leak, OnlyCopy: true}))
+	if e := read(t, Filter{}).Entries[0]; e.Subject != "Use [secret]." || e.Text != e.Subject || e.NewText != e.Subject {
+		t.Errorf("stored %+v", e)
 	}
 }

@@ -46,14 +46,14 @@ func (r *run) log(err error) {
 
 func (w *Write) logEntry(targetURL string) writelog.Entry {
 	entry := writelog.Entry{
-		Repository: w.Repository, Action: string(w.Action), Outcome: writelog.Outcome(w.Outcome),
+		Repository: w.Repository, Action: string(w.Action), Subject: w.Subject, Outcome: writelog.Outcome(w.Outcome),
 		URL: cmp.Or(w.URL, targetURL), Reason: w.Reason, Text: w.Body,
 	}
 	if exit.CodeOf(w.err) == exit.Refused {
 		entry.Outcome = writelog.Refused
 	}
 	if w.Replaces != "" && (w.Outcome == Confirmed || w.Outcome == Unconfirmed) {
-		entry.Text, entry.OnlyCopy = w.Replaces, true
+		entry.Text, entry.OnlyCopy, entry.NewText = w.Replaces, true, w.Body
 	}
 	return entry
 }
