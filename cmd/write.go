@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -52,6 +53,9 @@ func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context,
 		a.printReceipts(f, result.Receipts)
 	}
 
+	if errors.Is(err, protocol.ErrSentBefore) && cmd.Flags().Lookup("again") != nil && !cmd.Flags().Changed("again") {
+		addHint(err, "only if you know that it was deleted, add --again")
+	}
 	if exit.CodeOf(err) == exit.Unconfirmed {
 		if f.finish == nil {
 			f.finish = func(ref target.Ref) []string { return []string{a.sameCommand(cmd, ref)} }

@@ -3,12 +3,15 @@ package protocol
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
 const sentEarlier = "an earlier run sent it"
 
-var errSentBefore = errors.New("an earlier run sent it, but a fresh query does not show it; if it was deleted, add --again")
+// ErrSentBefore says that a write is kept back because an earlier run's sending may
+// still show up.
+var ErrSentBefore = errors.New(sentEarlier + ", but a fresh query does not show it")
 
 // reconcile corrects the plan for what earlier runs sent and the capture may not
 // show yet. Such a run may even have been killed with its request in flight.
@@ -35,7 +38,7 @@ func (d *delivery) reconcile(ctx context.Context) error {
 				w.MarkUnchanged(earlier.newCopy(w).URL, sentEarlier)
 			}
 		case earlier.mayStillShow():
-			w.end(Unconfirmed, errSentBefore)
+			w.end(Unconfirmed, fmt.Errorf("%w; it is not sent again before %s", ErrSentBefore, earlier.Until.Local().Format(time.TimeOnly)))
 			w.inherited, w.lookUntil = true, time.Now().Add(min(time.Until(earlier.Until), w.kind.patience()))
 			inDoubt = append(inDoubt, w)
 		default:
@@ -48,7 +51,7 @@ func (d *delivery) reconcile(ctx context.Context) error {
 		switch earlier, _ := d.journal.entryFor(w); {
 		case w.Done():
 			w.MarkUnchanged(w.URL, sentEarlier)
-		case errors.Is(w.err, errSentBefore) && !earlier.mayStillShow():
+		case errors.Is(w.err, ErrSentBefore) && !earlier.mayStillShow():
 			w.requeue()
 			w.resent = true
 		}
