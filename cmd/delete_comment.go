@@ -20,7 +20,8 @@ func newDeleteCommentCmd(a *app) *cobra.Command {
 			Delete one of your comments, and confirm that it is gone. The log keeps its text.
 
 			A comment that starts a review thread is not deleted once it has replies.
-			A comment that is not there is reported as unchanged.`) + commentURLHelp,
+			A comment that is not there is refused, because the link may be wrong. If the
+			log shows that this machine deleted it, the outcome is unchanged.`) + commentURLHelp,
 		Example: examples(`
 			$ gh safe delete-comment 'https://github.com/acme/widgets/pull/7#discussion_r3000000002'`),
 		Args: withUsage(cobra.ExactArgs(1)),
@@ -35,7 +36,7 @@ func runDeleteComment(cmd *cobra.Command, a *app, flags *writeFlags, url string)
 	if err != nil {
 		return err
 	}
-	return a.write(cmd, flags, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
+	return a.changeComment(cmd, flags, comment, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
 		return verify.DeleteComment(ctx, s, verify.DeleteOptions{Comment: comment})
 	})
 }

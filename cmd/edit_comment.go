@@ -2,10 +2,16 @@ package cmd
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/exit"
+	"gh-safe/internal/text"
+	"gh-safe/internal/writelog"
+	"gh-safe/origin"
 	"gh-safe/verify"
 	"gh-safe/verify/protocol"
 	"gh-safe/verify/target"
@@ -52,7 +58,43 @@ func runEditComment(cmd *cobra.Command, a *app, opts *editCommentOptions, url st
 	if err != nil {
 		return err
 	}
-	return a.write(cmd, &opts.writeFlags, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
+	return a.changeComment(cmd, &opts.writeFlags, comment, func(ctx context.Context, s *protocol.Session) (protocol.Result, error) {
 		return verify.EditComment(ctx, s, verify.EditOptions{Comment: comment, Body: body})
 	})
+}
+
+// changeComment is [app.write] for a command that takes a comment's link. The log shows
+// links of every repository, so a person may well be in the wrong directory. They are
+// pointed to the right one. An agent is not, because it must keep to its own checkout.
+func (a *app) changeComment(cmd *cobra.Command, f *writeFlags, comment target.CommentURL, run func(context.Context, *protocol.Session) (protocol.Result, error)) error {
+	err := a.write(cmd, f, run)
+	refusal, ok := errors.AsType[*exit.Error](err)
+	if !ok || refusal.Code != exit.Refused || !a.io.Terminal || writelog.CallingAgent() != "" || a.targets == nil {
+		return err
+	}
+	repo, number, _ := target.ParseURL(comment.URL)
+	if a.targets.Checkout.CheckItem(origin.Item{Repo: repo, Number: number}) == nil {
+		return err
+	}
+	if dir := loggedCheckout(cmd.Context(), repo); dir != "" {
+		refusal.Hints = nil // They ask for a grant, which is not needed there.
+		refusal.Hint("run it again in your checkout of %s: cd %s", repo, text.Quote(dir))
+	}
+	return err
+}
+
+// loggedCheckout returns the last directory in the log whose origin is repo, or "".
+func loggedCheckout(ctx context.Context, repo origin.Repo) string {
+	logged, _ := writelog.Read(writelog.Filter{Repository: repo.FullName()}) // It is only for a hint.
+	tried := map[string]bool{"": true}
+	for _, e := range slices.Backward(logged.Entries) {
+		if tried[e.Directory] {
+			continue
+		}
+		tried[e.Directory] = true
+		if checkout, err := origin.Open(ctx, e.Directory); err == nil && checkout.IsOrigin(repo) {
+			return e.Directory
+		}
+	}
+	return ""
 }

@@ -29,8 +29,7 @@ func EditComment(ctx context.Context, s *protocol.Session, o EditOptions) (proto
 	plan := func(_ context.Context, p *protocol.Plan) (err error) {
 		comment, found := o.Comment.Find(p.Target)
 		if !found {
-			return exit.Refused.Errorf("%s has no comment %s", p.Target, o.Comment).
-				Hint("it may have been deleted; copy the link afresh, and never make one up")
+			return noSuchComment(p.Target, o.Comment)
 		}
 		if err := checkOwnComment(comment.Comment); err != nil {
 			return err
@@ -50,8 +49,14 @@ func EditComment(ctx context.Context, s *protocol.Session, o EditOptions) (proto
 	return s.Run(ctx, target.Name{Arg: o.Comment.URL}, protocol.Job{Action: editKind.Action, Input: o, Capture: o.Comment.Capture, Plan: plan})
 }
 
-// checkOwnComment goes by authorship, because GitHub lets anybody with write
-// access change other people's comments.
+func noSuchComment(t *target.Target, comment target.CommentURL) error {
+	return exit.Refused.Errorf("%s has no comment %s: the link is wrong, or the comment is deleted already", t, comment).
+		Hint("copy the link from a receipt, from `gh safe log` or from GitHub, and never make one up")
+}
+
+// checkOwnComment refuses a comment that this account has not published. It goes by
+// authorship, because GitHub lets anybody with write access change other
+// people's comments.
 func checkOwnComment(c github.Comment) error {
 	switch {
 	case !c.Mine:

@@ -8,6 +8,7 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/testing/fakehub"
+	"gh-safe/verify/protocol"
 )
 
 func init() {
@@ -150,5 +151,45 @@ func TestCommentsAreFoundBehindManyOthers(t *testing.T) {
 		f.run("comment 7 --sticky ci -b Passed.", exit.OK, confirmed)
 		f.run("delete-comment "+url, exit.OK, confirmed)
 		f.wrote(fakehub.OpEditComment, fakehub.OpDeleteComment)
+	})
+}
+
+func TestAWrongLinkIsNotTakenForADeletedComment(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.hub.Repo("acme/widgets").AddPull(8, "other")
+		url := f.pull.AddComment("Oops.", mine).URL()
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: "deleteIssueComment"})
+		f.run("delete-comment "+url, exit.Unconfirmed, unconfirmed)
+		for _, wrong := range []string{url[:len(url)-1], strings.Replace(url, "/7#", "/8#", 1)} {
+			f.says(f.run("delete-comment "+wrong, exit.Refused), "has no comment")
+		}
+		f.run("delete-comment "+url, exit.OK, confirmed)
+		f.run("delete-comment "+url, exit.OK, unchanged)
+		f.wrote(fakehub.OpDeleteComment)
+	})
+}
+
+func TestOnlyACommandThatHasAgainOffersIt(t *testing.T) {
+	for command, offers := range map[string]bool{"comment 7 -b Ready.": true, "review 7 --comment -b Ready.": false} {
+		inBubble(t, func(t *testing.T, f *fixture) {
+			f.hub.Edit(func() { f.hub.Lag = 5 * time.Minute })
+			f.run(command, exit.Unconfirmed, unconfirmed)
+			r := f.run(command, exit.Unconfirmed, unconfirmed)
+			f.says(r, "it is not sent again before")
+			if strings.Contains(r.stdout+r.stderr, "--again") != offers || len(f.hub.Writes()) != 1 {
+				t.Errorf("%s: after %v\n%s", command, f.hub.Writes(), r.stderr)
+			}
+		})
+	}
+}
+
+func TestOpenCodeDoesNotLayBareTheStickyMark(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		for _, outcome := range []protocol.Outcome{confirmed, unchanged} {
+			f.expect(f.exec(t.Context(), "comment 7 --sticky ci -F -", "```\nFAIL"), exit.OK, outcome)
+		}
+		if got := f.pull.Comments[0].Body; got != sticky("```\nFAIL\n```") {
+			t.Errorf("the comment says %q", got)
+		}
 	})
 }
