@@ -18,6 +18,8 @@ func nextStep(d review.Digest, arg string) string {
 	switch {
 	case d.State != github.Open || len(d.Blockers) == 0:
 		return ""
+	case d.IsUndecided:
+		return "in a minute: gh safe status " + arg
 	case d.Has(review.BlockUnpushed):
 		return "gh safe push " + arg
 	case d.Has(review.BlockConflict), d.Has(review.BlockBehind):
@@ -64,7 +66,7 @@ func named(actors []github.Actor) []github.Actor {
 
 // overdueStep ends the rounds when a bot is silent. Only a person can tell why it is.
 func overdueStep(d review.Digest) string {
-	return fmt.Sprintf("stop and tell a person: %s may not be installed, or has stalled. To go on without it, delete the comments that ask it or say that it is at work: %s",
+	return fmt.Sprintf("stop and tell a person: %s may not be installed, or has stalled. To go on without it, they can delete the request and any placeholder comment: %s",
 		github.JoinActors(d.Overdue), d.URL)
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
+	"gh-safe/internal/exit"
 	"gh-safe/internal/github"
 	"gh-safe/internal/review"
 	"gh-safe/internal/review/bot"
@@ -76,4 +78,20 @@ func TestAPlantedFindingIsShownOrLinked(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASilentBotEndsTheRounds(t *testing.T) {
+	codex, asked := bot.ParseActor("@codex"), time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+	p := &github.Pull{Issue: &github.Issue{}, State: github.Open, Head: github.Head{OID: "aaaaaaa"}}
+	p.Comments = []github.Comment{{Body: "@codex review", URL: "request", CreatedAt: asked, Mine: true}}
+	for silence, want := range map[time.Duration]string{time.Minute: "gh safe wait", time.Hour: "stop and tell a person"} {
+		d := review.Summarize(p, review.Position{Head: p.Head.OID, Now: asked.Add(silence)})
+		err := waitError(&review.Wait{}, review.Result{Subject: review.Subject{Pull: p}, Digest: d, Missing: []github.Actor{codex}, Asked: true})
+		timeout, _ := errors.AsType[*exit.Error](err)
+		for _, step := range []string{nextStep(d, "7"), timeout.Hints[0]} {
+			if !strings.Contains(step, want) {
+				t.Errorf("after %s: %s", silence, step)
+			}
+		}
+	}
 }

@@ -79,8 +79,8 @@ func TestTruncateClosesTheFenceBeforeItsNote(t *testing.T) {
 }
 
 var (
-	gfm     = parser.New(parser.WithExtensions(extension.GFMParser, extension.FootnoteParser))
-	gfmPage = renderer.New(renderer.WithUnsafe(), renderer.WithExtensions(extension.GFMHTMLRenderer, extension.FootnoteHTMLRenderer))
+	gfm     = parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser()))
+	gfmPage = renderer.New(renderer.WithUnsafe(), renderer.WithExtensions(extension.NewGFMHTMLRenderer(), extension.NewFootnoteHTMLRenderer()))
 )
 
 // render returns the page and the number of link definitions, which it hides.

@@ -38,6 +38,9 @@ type Digest struct {
 	Previous   []github.Actor `json:"-"` // who reviewed an earlier commit or declined a request, if nobody has reviewed the head
 	ToAskAgain []github.Actor `json:"-"` // who asked for changes, and has not reviewed the head
 
+	// IsUndecided is set if GitHub has not looked for conflicts yet, and nothing else blocks.
+	IsUndecided bool `json:"-"`
+
 	reasons map[Blocker]string
 }
 

@@ -34,6 +34,7 @@ func Settle(ctx context.Context, s *Subject, checkout *origin.Checkout) Digest {
 			return d
 		}
 		if try == tries || clock.Sleep(ctx, time.Second) != nil || s.reread(ctx) != nil {
+			d.IsUndecided = true
 			d.Blockers, d.reasons[BlockRules] = []Blocker{BlockRules}, "GitHub has not yet worked out whether the branch can be merged"
 			return d
 		}

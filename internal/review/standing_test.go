@@ -144,7 +144,7 @@ func TestReadyWaitsForGitHubToLookForConflicts(t *testing.T) {
 			pull.MergeState = "UNKNOWN"
 			time.AfterFunc(1500*time.Millisecond, func() { hub.Edit(func() { pull.MergeState = later }) })
 		}, func(t *testing.T, _ *fakehub.Hub, r Result, err error, _ time.Duration) {
-			if got := fmt.Sprint(r.Digest.Blockers); err != nil || got != want {
+			if got := fmt.Sprint(r.Digest.Blockers); err != nil || got != want || r.Digest.IsUndecided != (later == "UNKNOWN") {
 				t.Errorf("%s: %s, %v", later, got, err)
 			}
 		})

@@ -68,7 +68,7 @@ func (r *Record) judge(d *Digest) {
 	block(BlockChangesRequested, p.ReviewDecision == "CHANGES_REQUESTED", "a reviewer asked for changes")
 	d.ToAskAgain = slices.DeleteFunc(objectors, func(a github.Actor) bool { return r.Standing(a).Review != nil })
 	earlier, declining := r.lapsedReviewers()
-	d.Previous = append(earlier, declining...)
+	d.Previous = slices.Concat(earlier, declining)
 	block(BlockUnreviewed, len(d.Overdue) > 0, fmt.Sprintf("%s has not answered in %.0f minutes", names(d.Overdue), longestReview.Minutes()))
 	block(BlockUnreviewed, len(d.Pending) > 0, "a review is pending")
 	block(BlockUnreviewed, len(earlier) > 0, names(earlier)+" reviewed only an earlier commit")

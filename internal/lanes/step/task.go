@@ -110,7 +110,7 @@ func describe(title, body string) string {
 func describeConversation(comments []github.Comment) string {
 	var lines []string
 	for _, c := range comments {
-		words := review.Words{Author: c.Author.String(), URL: c.URL, IsMine: c.Mine, IsStranger: !c.HasRole && !c.Mine}
+		words := review.Words{Author: c.Author.String(), URL: c.URL, IsMine: c.Mine, IsStranger: !c.HasRole && !c.Mine, IsMinimized: c.IsMinimized}
 		words.Text = markdown.Join(markdown.Visible(c.Body))
 		lines = append(append(lines, words.Lines()...), "")
 	}

@@ -11,7 +11,7 @@ import (
 // A Reading is a bot's comment or review without its boilerplate.
 type Reading struct {
 	Text       string
-	Gist       string // Text without the lines that only rate it, for a row of a list
+	Gist       string // Text without its rating and the marks of its title, for a row of a list
 	Trimmed    bool   // some visible text was left out
 	HasFinding bool   // Text is more than a summary or a notice
 	Objects    bool   // Text is a summary that does not approve of the change
@@ -26,6 +26,9 @@ func (r Reading) IsNotice() bool { return r.Declines || r.Idles || r.Works }
 var (
 	// A line of these says nothing, whichever bot wrote it.
 	decoration = text.Pattern(`^(-{3,}|\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\])$`)
+
+	// A title is a heading, or a line in bold that may start with a badge.
+	title = text.Pattern(`^#+ +(.*)$|^\*\*(?:\[\w+ Badge\] +)?([^*]+)\*\*$`)
 
 	couldNotReview = text.Pattern(`(?i)((n['’]t|not) able to|unable to|could ?n['’o]t|cannot|failed to) review`)
 )
@@ -44,8 +47,17 @@ func (b *Bot) trimmed(body string) (Reading, []markdown.Line) {
 	})
 	kept := b.withoutBoilerplate(body, all)
 	r := Reading{Text: markdown.Join(kept), Trimmed: len(kept) < len(slices.DeleteFunc(all, isMarker))}
-	r.Gist = markdown.Join(slices.DeleteFunc(slices.Clone(kept), func(l markdown.Line) bool { return !l.Code && b.badge.matches(words(l)) }))
+	r.Gist = b.gist(kept)
 	return r, kept
+}
+
+// gist starts with the finding's own words, since a row has room for few.
+func (b *Bot) gist(lines []markdown.Line) string {
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l markdown.Line) bool { return !l.Code && b.badge.matches(words(l)) })
+	if len(lines) > 0 && !lines[0].Code {
+		lines[0].Text = title().ReplaceAllString(lines[0].Text, "$1$2")
+	}
+	return markdown.Join(lines)
 }
 
 // Read returns what a review of the bot says, or a comment in the conversation.
