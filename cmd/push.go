@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
@@ -30,8 +32,8 @@ func newPushCmd(a *app) *cobra.Command {
 			replaces only commits that your local branch once had.
 
 			It refuses a closed pull request, the default branch, a deleted branch, a local
-			branch that belongs to another pull request, the merge that CI checks out, and
-			git settings that would send the push elsewhere.
+			branch that is the base or belongs to another pull request, the merge that CI
+			checks out, and git settings that would send the push elsewhere.
 
 			Your pre-push hook runs as usual. Over HTTPS, git is given gh's token, which is
 			not stored.`) + pullHelp,
@@ -65,7 +67,12 @@ func hintDiverged(err error, pull string) {
 	if !ok {
 		return
 	}
-	source := text.Quote(diverged.Remote) + " " + text.Quote(diverged.Branch)
+	pull = cmp.Or(pull, diverged.Pull)
+	branch := diverged.Branch
+	if strings.IndexAny(branch, "-+") == 0 { // git would read an option, or a forced update of another branch.
+		branch = "refs/heads/" + branch
+	}
+	source := text.Quote(diverged.Remote) + " " + text.Quote(branch)
 	switch diverged.Way {
 	case verify.WayReplace:
 		command := "gh safe push " + pull + " --force-with-lease"

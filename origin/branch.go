@@ -15,6 +15,9 @@ type Branch struct {
 	Name      string
 	PushRepos []Repo // where a push of it goes; usually one
 
+	// TracksOwnName says that it tracks a remote branch of its own name.
+	TracksOwnName bool
+
 	// Upstream is the name of the branch that it tracks, if that differs from its
 	// own and is not a default branch. A new branch often tracks the one that it
 	// was started from, so this is weaker evidence than Name.
@@ -45,7 +48,8 @@ func (c *Checkout) Branch(ctx context.Context, name string) Branch {
 		b.Pull = Item{Repo: tracked, Number: number}
 	}
 
-	if upstream := strings.TrimPrefix(merge, "refs/heads/"); upstream != name {
+	upstream := strings.TrimPrefix(merge, "refs/heads/")
+	if b.TracksOwnName = upstream == name; !b.TracksOwnName {
 		if upstream == "" || !b.CheckedOut && slices.Contains(c.defaultBranches(ctx, remote), upstream) {
 			remote = ""
 		} else {
@@ -117,11 +121,11 @@ func (c *Checkout) remoteNames() []string {
 	return names
 }
 
-// TrackIfUntracked makes a local branch track the branch of its own name in repo, as
-// `git push --set-upstream` would. A branch that tracks something keeps that. It is a
+// TrackIfUntracked makes a local branch track the branch of its own name on remote,
+// as `git push --set-upstream` would. A branch that tracks something keeps that. It is a
 // convenience, so it fails in silence where a sandbox keeps git's settings read-only.
-func (c *Checkout) TrackIfUntracked(ctx context.Context, branch string, repo Repo) {
-	if remote := c.RemoteFor(repo); remote != "" && c.Config.Get("branch."+branch+".merge") == "" {
+func (c *Checkout) TrackIfUntracked(ctx context.Context, branch, remote string) {
+	if remote != "" && c.Config.Get("branch."+branch+".merge") == "" {
 		_, _ = c.Git.Output(ctx, "branch", "--set-upstream-to=refs/remotes/"+remote+"/"+branch, "--", branch)
 	}
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -97,11 +98,17 @@ func (j *createJob) plan(ctx context.Context, p *protocol.Plan) error {
 		return nil
 	}
 	if existing.Number == 0 {
+		if branch.QualifiedName() == base {
+			return exit.Failed.Errorf("%s cannot be proposed for itself", base).Hint("give --base the branch that is to get the change")
+		}
 		if err := checkBase(ctx, p.Target, base, u.To); err != nil {
 			return err
 		}
 	}
-	push, err := PushOptions{}.planHead(ctx, head, remote, u, local)
+	push, err := headPush{remote: remote, update: u, local: local, base: cmp.Or(existing.BaseBranch, base)}.plan(ctx, head)
+	if diverged, ok := errors.AsType[*Diverged](err); ok {
+		diverged.Pull = existing.URL
+	}
 	if err != nil {
 		return err
 	}
@@ -127,7 +134,7 @@ func (j *createJob) plan(ctx context.Context, p *protocol.Plan) error {
 		if i := slices.IndexFunc(fresh.Pulls, github.BranchPull.IsOpen); i >= 0 && slices.Contains(writes, pull) {
 			pull.Confirm(fresh.Pulls[i].URL)
 			push.Number, pull.Number = fresh.Pulls[i].Number, fresh.Pulls[i].Number
-			p.Checkout.TrackIfUntracked(ctx, name, head.Repo.Repo)
+			p.Checkout.TrackIfUntracked(ctx, name, head.RemoteName(ctx))
 		}
 		return nil
 	}
@@ -183,7 +190,13 @@ func checkBase(ctx context.Context, t *target.Target, base, commit string) error
 		return err
 	case branch.Tip == "":
 		return exit.Failed.Errorf("%s has no branch %s", t.Repo.Repo, base).Hint("name one that exists with --base")
-	case t.Checkout.Git.IsAncestor(ctx, commit, branch.Tip):
+	}
+	// If the base has moved since the last fetch, what was fetched then has to do.
+	tip := branch.Tip
+	if !t.Checkout.Git.Has(ctx, tip) {
+		tip = "refs/remotes/" + t.RemoteName(ctx) + "/" + base
+	}
+	if t.Checkout.Git.IsAncestor(ctx, commit, tip) {
 		return exit.Failed.Errorf("%s has %s already, so there is nothing to propose", base, git.Short(commit)).Hint("commit the change first")
 	}
 	return nil

@@ -44,7 +44,7 @@ func Push(ctx context.Context, s *protocol.Session, name target.Name, o PushOpti
 		if u.From == "" {
 			return exit.Refused.Errorf("the branch %s has been deleted", u.Branch).Hint("if that was a mistake, a person restores it on GitHub")
 		}
-		push, err := o.planHead(ctx, p, remote, u, local)
+		push, err := headPush{o, remote, u, local, p.Pull.BaseBranch}.plan(ctx, p)
 		p.ReadBack = push.readBack
 		return err
 	}
@@ -95,6 +95,8 @@ func checkCurrentBranch(ctx context.Context, t *target.Target, named bool) (orig
 		return local, exit.Refused.Errorf("%s tracks the branch of %s, but it may be new work that only started there", name, t.Pull.URL).Because(OtherName{})
 	case !named, name == head.Branch && slices.ContainsFunc(local.PushRepos, head.Repo.Is):
 		return local, nil
+	case name == t.Pull.BaseBranch && name != head.Branch && local.Pull.Number == 0 && !local.CheckedOut:
+		return local, exit.Refused.Errorf("%s is checked out, and that is the base of %s, not its branch", name, t).Because(&Diverged{Way: WayCheckOut})
 	}
 	pulls, err := t.PullsOf(ctx, local)
 	if tracked := local.Pull; tracked.Number != 0 {

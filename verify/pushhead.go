@@ -3,8 +3,8 @@ package verify
 // This file decides whether the user's HEAD may go to a remote branch, for push and create.
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"gh-safe/internal/exit"
@@ -12,6 +12,7 @@ import (
 	"gh-safe/internal/text"
 	"gh-safe/origin"
 	"gh-safe/verify/protocol"
+	"gh-safe/verify/target"
 )
 
 // readUpdate returns the update that would take the remote branch to HEAD.
@@ -30,6 +31,7 @@ type Diverged struct {
 	Remote string // a remote's name or a URL, as `git pull` takes it
 	Branch string
 	Tip    string // of the remote branch
+	Pull   string // for create: the URL of the branch's open pull request, if it has one
 }
 
 func (*Diverged) Error() string { return "the branches have diverged" }
@@ -46,49 +48,68 @@ const (
 	WayRename                // the remote branch is somebody else's, and only has the same name
 )
 
-// planHead adds the push of the user's own HEAD to the plan, or refuses it.
-func (o PushOptions) planHead(ctx context.Context, p *protocol.Plan, remote git.Remote, u git.Update, local origin.Branch) (branchPush, error) {
-	g := remote.Git
+// A headPush is the user's own HEAD on its way to a remote branch.
+type headPush struct {
+	PushOptions
+	remote git.Remote
+	update git.Update
+	local  origin.Branch // zero on a detached HEAD
+	base   string        // the branch that the pull request is for
+}
+
+// plan adds the push to p, or refuses it.
+func (h headPush) plan(ctx context.Context, p *protocol.Plan) (branchPush, error) {
+	g, u := h.remote.Git, h.update
 	if u.From == u.To {
 		return unchangedPush(p, u, "the branch is at this commit"), nil
 	}
 	if u.From != "" {
-		if err := remote.FetchIfMissing(ctx, u.From); err != nil {
+		if err := h.remote.FetchIfMissing(ctx, u.From); err != nil {
 			return branchPush{}, explainGit(err)
 		}
 	}
-	if err := checkNoTestMerge(ctx, g, u); err != nil {
+	if err := h.checkNoTestMerge(ctx); err != nil {
 		return branchPush{}, err
 	}
 	if u.From == "" || g.IsAncestor(ctx, u.From, u.To) {
-		return addPush(p, remote, u), nil
+		return addPush(p, h.remote, u), nil
 	}
 
-	known := newestOnceLocal(ctx, g, u, local.Name)
+	known := newestOnceLocal(ctx, g, u, h.local.Name)
 	switch {
-	case known == u.From && o.ForceWithLease:
-		return addPush(p, remote, u), nil
+	case known == u.From && h.ForceWithLease:
+		return addPush(p, h.remote, u), nil
 	case known == u.To:
 		return unchangedPush(p, u, "the branch has this commit, and later ones that are not here"), nil
 	}
+	return branchPush{}, h.refuseDiverged(ctx, p.Target, known)
+}
 
-	cause := &Diverged{Way: WayMerge, Remote: p.Checkout.RemoteFor(p.Repo.Repo), Branch: u.Branch, Tip: u.From}
-	if cause.Remote == "" {
-		cause.Remote = cloneURL(p.Target)
-	}
-	if known == u.From {
+// refuseDiverged works out the safe way on. Known is the result of [newestOnceLocal].
+func (h headPush) refuseDiverged(ctx context.Context, t *target.Target, known string) error {
+	u, local := h.update, h.local
+	cause := &Diverged{Way: WayMerge, Remote: cmp.Or(t.RemoteName(ctx), cloneURL(t)), Branch: u.Branch, Tip: u.From}
+	switch {
+	case known == u.From:
 		cause.Way = WayReplace
-		return branchPush{}, exit.Refused.Errorf("not a fast-forward: %s was rebased, amended or reset since %.7s was pushed", local.Name, u.From).Because(cause)
-	}
-	merges, _ := g.Output(ctx, "rev-list", "--merges", "--max-count=1", u.To, "^"+u.From, "--")
-	if local.Name != u.Branch && local.Upstream != u.Branch && local.Pull.Number == 0 {
+		return exit.Refused.Errorf("not a fast-forward: %s was rebased, amended or reset since %s was pushed", local.Name, git.Short(u.From)).Because(cause)
+	case local.Name != u.Branch && local.Upstream != u.Branch && local.Pull.Number == 0:
 		cause.Way = WayCheckOut
-	} else if p.Pull == nil && p.Checkout.Config.Get("branch."+local.Name+".merge") != "refs/heads/"+u.Branch && p.Checkout.LastPush(ctx, cause.Remote, u.Branch).Commit == "" {
+	case t.Pull == nil && !local.TracksOwnName && t.Checkout.LastPush(ctx, cause.Remote, u.Branch).Commit == "":
 		cause.Way = WayRename
-	} else if merges == "" && g.IsAncestor(ctx, known, u.To) {
+	case h.remote.Git.IsAncestor(ctx, known, u.To) && h.addsOnlyOwnCommits(ctx):
 		cause.Way = WayRebase
 	}
-	return branchPush{}, exit.Refused.Errorf("not a fast-forward: %s is at %.7s, with commits that were never part of what is checked out", u.Branch, u.From).Because(cause)
+	return exit.Refused.Errorf("not a fast-forward: %s is at %s, with commits that were never part of what is checked out", u.Branch, git.Short(u.From)).Because(cause)
+}
+
+// addsOnlyOwnCommits reports whether the commits that the remote branch lacks hold
+// no merge and nothing of the base. A rebase would flatten the one and copy the other.
+func (h headPush) addsOnlyOwnCommits(ctx context.Context) bool {
+	added := []string{"rev-list", "--count", h.update.To, "^" + h.update.From}
+	all, err := h.remote.Git.Output(ctx, append(added, "--")...)
+	own, _ := h.remote.Git.Output(ctx, append(added, "--no-merges", "--not", "--remotes=*/"+h.base, "--")...)
+	return err == nil && all == own
 }
 
 // newestOnceLocal returns the newest commit of the remote branch that the local
@@ -105,19 +126,29 @@ func newestOnceLocal(ctx context.Context, g git.Runner, u git.Update, branch str
 }
 
 // testMerge is the subject of the commit at refs/pull/NUMBER/merge.
-var testMerge = text.Pattern(`^Merge [0-9a-f]{40,64} into [0-9a-f]{40,64}$`)
+var testMerge = text.Pattern(`^Merge [0-9a-f]{7,64} into [0-9a-f]{7,64}$`)
 
-// checkNoTestMerge refuses the merge that GitHub makes for CI to test, which a job
-// checks out by default. It goes by the subject, since a shallow clone hides parents.
-func checkNoTestMerge(ctx context.Context, g git.Runner, u git.Update) error {
-	args := []string{"log", "--no-show-signature", "--first-parent", "--max-count=100", "--format=%s", u.To}
+// checkNoTestMerge refuses a merge that was made only for CI to test. GitHub's own is
+// known by its subject, since a shallow clone hides parents. A job that makes one
+// itself merges the pull request into the base, on a detached HEAD.
+func (h headPush) checkNoTestMerge(ctx context.Context) error {
+	g, u := h.remote.Git, h.update
+	args := []string{"log", "--no-show-signature", "--first-parent", "--max-count=100", "--format=%P%x09%s", u.To}
 	if u.From != "" {
 		args = append(args, "^"+u.From)
 	}
-	subjects, err := g.Output(ctx, append(args, "--")...)
-	if !slices.ContainsFunc(strings.Split(subjects, "\n"), testMerge().MatchString) {
-		return err
+	commits, err := g.Output(ctx, append(args, "--")...)
+	isInBase := func(commit string) bool {
+		beyond, err := g.Output(ctx, "rev-list", "--max-count=1", commit, "--not", "--remotes=*/"+h.base, "--")
+		return err == nil && beyond == ""
 	}
-	return exit.Refused.Errorf("HEAD holds the merge that GitHub made for CI to test, and pushing it would bring the base branch into %s", u.Branch).
-		Hint("check out the pull request's head and commit there; with actions/checkout, set ref to the head branch")
+	for commit := range strings.SplitSeq(commits, "\n") {
+		parents, subject, _ := strings.Cut(commit, "\t")
+		first, second, isMerge := strings.Cut(parents, " ")
+		if testMerge().MatchString(subject) || h.local.Name == "" && isMerge && second == u.From && isInBase(first) {
+			return exit.Refused.Errorf("HEAD holds a merge that was made for CI to test, and pushing it would bring the base branch into %s", u.Branch).
+				Hint("check out the pull request's head and commit there; with actions/checkout, set ref to the head branch")
+		}
+	}
+	return err
 }

@@ -26,10 +26,7 @@ func remoteFor(ctx context.Context, t *target.Target, g git.Runner) (git.Remote,
 	// A replacement could make any commit look like a fast-forward.
 	g = g.WithToken(settings, t.Client.Site(), t.Client.Token().Value).WithTimeouts(settings).WithEnv("GIT_NO_REPLACE_OBJECTS=1")
 	urls, pushURLs := []string{cloneURL(t)}, []string(nil)
-	own := t.Checkout.RemoteFor(t.Repo.Repo)
-	if ours, ok := t.Checkout.Origin(); own == "" && ok && t.IsCalled(ctx, ours) {
-		own = "origin" // under an old name
-	}
+	own := t.RemoteName(ctx)
 	if own != "" {
 		urls, pushURLs = settings.All("remote."+own+".url"), settings.All("remote."+own+".pushurl")
 	}

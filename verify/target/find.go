@@ -55,6 +55,15 @@ func (t *Target) IsCalled(ctx context.Context, name origin.Repo) bool {
 	return err == nil && live.Is(t.Repo.Repo)
 }
 
+// RemoteName returns the name of the checkout's remote for t.Repo, or "" if it has none.
+func (t *Target) RemoteName(ctx context.Context) string {
+	name := t.Checkout.RemoteFor(t.Repo.Repo)
+	if ours, ok := t.Checkout.Origin(); name == "" && ok && t.IsCalled(ctx, ours) {
+		return "origin" // Its URL has the name from before a rename.
+	}
+	return name
+}
+
 // A Finder looks targets up for one command.
 type Finder struct {
 	Checkout *origin.Checkout
