@@ -67,7 +67,7 @@ func Merge(ctx context.Context, s *protocol.Session, name target.Name, o MergeOp
 func captureMergeable(ctx context.Context, q target.Query) (*target.Target, error) {
 	const tries = 5
 	for try := 1; ; try++ {
-		t, err := target.Pull(review.Everything)(ctx, q)
+		t, err := target.PullOrMerged(review.Everything)(ctx, q)
 		if err != nil || !isUndecided(t.Pull) || try == tries {
 			return t, err
 		}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 	var repo github.Repository
 	var pulls []github.OpenPull
 	var err error
+	var local origin.Branch // the current one, if none was named
 	name := q.branch
 	if name != "" {
 		repo, pulls, err = q.pullsOfNamed(ctx, parts)
@@ -27,11 +29,11 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 		if name, attached = q.Checkout.Git.Branch(ctx); !attached {
 			return q.byEvent(ctx, parts)
 		}
-		branch := q.Checkout.Branch(ctx, name)
-		if tracked := branch.Pull; tracked.Number != 0 && tracked.Repo.Host == q.Repo.Host && (!q.Explicit || tracked.Repo.Is(q.Repo)) {
+		local = q.Checkout.Branch(ctx, name)
+		if tracked := local.Pull; tracked.Number != 0 && tracked.Repo.Host == q.Repo.Host && (!q.Explicit || tracked.Repo.Is(q.Repo)) {
 			return q.byNumber(ctx, tracked.Repo, tracked.Number, parts)
 		}
-		repo, pulls, err = q.pullsOf(ctx, branch, parts)
+		repo, pulls, err = q.pullsOf(ctx, local, parts)
 	}
 
 	switch {
@@ -42,7 +44,7 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 	case len(pulls) == 0:
 		refusal := exit.Refused.Errorf("no open pull request in %s has your branch %s as its head", q.Repo, name).Hint(nameOneHint)
 		if q.branch == "" {
-			refusal.Hint("if there is none yet, open one with: gh safe create --title TITLE --body-file FILE")
+			refusal.Hint("if there is none yet, open one with: gh safe create --title TITLE --body-file FILE").Because(&noPull{local})
 		}
 		return nil, refusal
 	case len(pulls) > 1:
@@ -56,10 +58,33 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 	if err != nil {
 		return nil, err
 	}
+	if err := q.checkNotNamesake(ctx, local, pull); err != nil {
+		return nil, err
+	}
 	if pull.Repo.Is(repo.Repo) {
 		return q.found(pull, q.Repo), nil
 	}
 	return q.found(pull, pull.Repo.Repo), nil
+}
+
+// checkNotNamesake refuses somebody else's pull request if only its branch's name ties
+// it to the local branch. Two people can both call a branch "fix".
+func (q Query) checkNotNamesake(ctx context.Context, local origin.Branch, pull *github.Pull) error {
+	if local.Name != pull.Head.Branch || local.TracksOwnName || pull.Author.Is(pull.Viewer) {
+		return nil
+	}
+	isInLocal := func(commit string) bool { return q.Checkout.Git.IsAncestor(ctx, commit, "refs/heads/"+local.Name) }
+	remote := cmp.Or(q.Checkout.RemoteFor(pull.Head.Repo), "origin")
+	if q.Checkout.LastPush(ctx, remote, local.Name).Commit != "" || isInLocal("refs/remotes/"+remote+"/"+local.Name) {
+		return nil
+	}
+	withHead, err := q.Client.Pull(ctx, pull.Repo.Repo, pull.Number, github.Parts{})
+	if err != nil || isInLocal(withHead.Head.OID) {
+		return err
+	}
+	return exit.Refused.Errorf("%s by %s also has a branch called %s, but yours does not track it or have its latest commit", pull.URL, pull.Author, local.Name).
+		Hint("if you mean that pull request, name it by its URL").
+		Hint("if your branch is other work, give it another name: git branch --move NEW-NAME")
 }
 
 // pullsOfNamed returns the open pull requests of an argument BRANCH or OWNER:BRANCH.
