@@ -36,7 +36,11 @@ func (a *app) answer(cmd *cobra.Command, f *writeFlags, args []string, answers .
 	if errors.Is(err, target.ErrSelection) {
 		addHint(err, `select by handle, with --thread HANDLE (in a batch, "thread"); to list the handles: gh safe threads %s --state all`, pull)
 	}
-	for _, handle := range result.Objected {
+	if len(result.Objected) > 0 {
+		handle := "HANDLE"
+		if len(result.Objected) == 1 {
+			handle = result.Objected[0]
+		}
 		addHint(err, "to answer the objection: gh safe reply %s --thread %s -b 'NEW TEXT'", pull, handle)
 		addHint(err, "or, only if it is settled: gh safe resolve %s --thread %s", pull, handle)
 	}

@@ -144,7 +144,8 @@ func AnswerThreads(ctx context.Context, s *protocol.Session, name target.Name, o
 	j.counting.Wait()
 	answered.Unpushed = j.unpushed
 	for _, step := range j.steps {
-		if step.objected {
+		if step.objection != nil {
+			j.showObjection(step, err)
 			answered.Objected = append(answered.Objected, step.thread.Handle())
 		} else if left, ok := step.left(); ok && !s.DryRun {
 			answered.Left = append(answered.Left, left)

@@ -33,7 +33,7 @@ type answerStep struct {
 	thread        *github.Thread
 	post          post
 	reply, change *protocol.Write // either may be nil
-	objected      bool
+	objection     []string        // the lines that show it, if somebody has objected to the reply
 }
 
 // left returns the part of the answer that is not done.

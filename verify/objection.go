@@ -3,6 +3,7 @@ package verify
 // These checks keep a resolve from closing a thread over somebody's words.
 
 import (
+	"errors"
 	"slices"
 
 	"gh-safe/internal/exit"
@@ -16,8 +17,6 @@ import (
 // skipObjections leaves open each thread where the reply is already there and has
 // been objected to: a person has written since, or the thread was reopened.
 func (j *answerJob) skipObjections() {
-	var lines []string
-	var objected []*answerStep
 	for _, s := range j.steps {
 		if s.Then != Resolve || !isPlanned(s.change) || s.reply == nil || s.reply.Outcome != protocol.Unchanged {
 			continue
@@ -26,13 +25,18 @@ func (j *answerJob) skipObjections() {
 		since := s.thread.Comments[slices.Index(s.thread.Comments, reply)+1:]
 		byPerson := slices.ContainsFunc(since, func(c github.Comment) bool { return !c.Mine && !c.Author.Bot })
 		if byPerson || j.resolved.Covers(s.thread, reply) {
-			s.objected, objected = true, append(objected, s)
-			lines = append(lines, showComments(j.target.Pull, s.thread, since)...)
-			j.seen.MarkEnd(s.thread)
+			s.objection = showComments(j.target.Pull, s.thread, since)
+			s.change.Skip(exit.Refused.Errorf("somebody has answered that reply or reopened the thread, so it stays open"))
 		}
 	}
-	for _, s := range objected {
-		s.change.Skip(exit.Refused.Errorf("somebody has answered that reply or reopened the thread, so it stays open").List(lines...))
+}
+
+// showObjection lists the step's objection under the error that the job ended with,
+// which may be about another entry. Only then does the objection count as seen.
+func (j *answerJob) showObjection(s *answerStep, err error) {
+	if shown, ok := errors.AsType[*exit.Error](err); ok {
+		shown.List(s.objection...)
+		j.seen.MarkEnd(s.thread)
 	}
 }
 
@@ -53,13 +57,11 @@ func (j *answerJob) checkSeen() error {
 	if len(threads) == 0 {
 		return nil
 	}
-	// A refusal prints no objection, so the marks of those are not kept.
-	seen := target.Seen(j.target.Checkout, j.target.Pull)
 	for _, thread := range threads {
-		seen.MarkEnd(thread)
+		j.seen.MarkEnd(thread)
 	}
 	refusal := exit.Refused.Errorf("somebody has written in %s since you last read there", text.Count(len(threads), "thread")).List(lines...)
-	if err := seen.Save(); err != nil {
+	if err := j.seen.Save(); err != nil {
 		return refusal.Hint("gh safe cannot note that you have now read this (%v); set TMPDIR to a directory that you can write to", err)
 	}
 	return refusal.Hint("nothing was sent; if your answer still holds after reading this, run the same command again")

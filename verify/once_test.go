@@ -272,6 +272,18 @@ func TestAnObjectionKeepsTheThreadOpen(t *testing.T) {
 	}
 }
 
+func TestAnObjectionIsShownWhenAnotherEntryFails(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.pull.AddThread("b.go", 1, "Typo")
+		thread := f.pull.AddThread("a.go", 10, "Missing nil check")
+		thread.AddReply("Fixed.", mine)
+		thread.AddReply("It is not fixed.")
+		f.hub.Inject(fakehub.Fault{Kind: fakehub.BadGatewayBefore, Match: "resolveReviewThread"})
+		const both = `{"path":"b.go","resolve":true} {"path":"a.go","body":"Fixed.","resolve":true}`
+		f.says(f.batch(both, exit.Unconfirmed, unconfirmed, unchanged, skipped), "It is not fixed.")
+	})
+}
+
 func TestABotsThanksAreNoObjection(t *testing.T) {
 	inBubble(t, func(_ *testing.T, f *fixture) {
 		thread := f.pull.AddThread("a.go", 10, "Missing nil check")

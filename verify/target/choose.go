@@ -18,6 +18,10 @@ const (
 	maxProblemsListed = 20
 )
 
+// maxProblems is where the search for problems ends. Each entry is compared with every
+// thread, which is not worth the time in a batch that is refused anyway.
+const maxProblems = 100
+
 // ErrSelection is the cause of every refusal by [Target.Choose].
 var ErrSelection = errors.New("the selector does not fit exactly one thread")
 
@@ -57,6 +61,9 @@ func (t *Target) Choose(ctx context.Context, wants []Want) ([][]*github.Thread, 
 	var problems []problem
 	var missed *Want // the last one that no thread matches
 	for i, w := range wants {
+		if len(problems) >= maxProblems {
+			break
+		}
 		var p *problem
 		if chosen[i], p = x.threadsFor(w); p != nil {
 			p.source = w.Source
@@ -140,7 +147,11 @@ func refuse(problems []problem) *exit.Error {
 	if only := problems[0]; only.source == "" {
 		refusal = exit.Refused.Errorf("%s", only.message).List(text.List(only.threads, maxThreadsListed, Describe)...)
 	} else {
-		refusal = exit.Refused.Errorf("the batch has %s, so none of it was sent", text.Count(len(problems), "problem"))
+		count := text.Count(len(problems), "problem")
+		if len(problems) >= maxProblems {
+			count = "at least " + count
+		}
+		refusal = exit.Refused.Errorf("the batch has %s, so none of it was sent", count)
 		listed := problems[:min(len(problems), maxProblemsListed)]
 		for _, p := range listed {
 			refusal.List(p.source + ": " + p.message).List(text.Indent(text.List(p.threads, max(maxThreadsListed/len(listed), 3), Describe))...)
