@@ -338,7 +338,8 @@ func TestThousandsOfProblemsMakeAShortRefusal(t *testing.T) {
 		}
 		for content, code := range map[string]exit.Code{`{"path":"a.go","resolve":true}`: exit.Refused, `{"file":"a.go"}`: exit.Failed} {
 			r := f.batch(strings.Repeat(content+"\n", 5000), code)
-			if f.says(r, "00 problems"); len(r.stderr) > 10_000 {
+			count := map[exit.Code]string{exit.Refused: "at least 100 problems", exit.Failed: "5000 problems"}[code]
+			if f.says(r, count); len(r.stderr) > 10_000 {
 				t.Errorf("%d bytes", len(r.stderr))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +54,7 @@ func TestMain(m *testing.M) {
 	}
 	must(os.Setenv("GH_TOKEN", fakehub.Token))
 	must(os.Setenv("GH_CONFIG_DIR", "no-such-directory"))
+	debug.SetGCPercent(800) // Thousands of short runs make much garbage and keep little.
 	m.Run()
 }
 
