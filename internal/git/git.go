@@ -43,6 +43,13 @@ func (g Runner) run(ctx context.Context, stdin io.Reader, stdout io.Writer, stde
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	// What ssh or a hook leaves running may hold the pipes open for good.
 	cmd.WaitDelay = 5 * time.Second
+	cmd.Cancel = func() error {
+		// In any other case, a hook may be running and must be left to clean up.
+		if errors.Is(context.Cause(ctx), ErrNoAnswer) {
+			return killTree(cmd.Process)
+		}
+		return cmd.Process.Kill()
+	}
 	err := cmd.Run()
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil
