@@ -113,6 +113,6 @@ func encode(e Entry) ([]byte, error) {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(line{formatVersion, e, e.OnlyCopy})
+	err := encoder.Encode(line{formatVersion, e, e.OnlyCopy, e.ID})
 	return b.Bytes(), err
 }

@@ -60,11 +60,16 @@ type Entry struct {
 	// OnlyCopy says that Text is gone from GitHub, so the log must keep all of
 	// it. Of any other text, the log keeps the start.
 	OnlyCopy bool `json:"-"`
+
+	// ID is empty, or names a write that is logged before its outcome is known.
+	// A later entry with the same ID takes this one's place.
+	ID string `json:"-"`
 }
 
 // A line is an entry as it is stored.
 type line struct {
 	Version int `json:"version"`
 	Entry
-	Old bool `json:"oldText,omitempty"` // Entry.OnlyCopy, which --json does not offer
+	Old bool   `json:"oldText,omitempty"` // Entry.OnlyCopy, which --json does not offer
+	Key string `json:"id,omitempty"`      // Entry.ID, likewise
 }

@@ -65,10 +65,25 @@ func Read(filter Filter) (Result, error) {
 		result.Damaged += part.Damaged
 		result.NewerFormat += part.NewerFormat
 	}
-	result.Entries = slices.Concat(entries...)
+	result.Entries = withoutReplaced(slices.Concat(entries...))
 	// A process can be overtaken between noting the time and writing.
 	slices.SortStableFunc(result.Entries, func(a, b Entry) int { return a.Time.Compare(b.Time) })
 	return result, nil
+}
+
+// withoutReplaced keeps the last entry of each ID.
+func withoutReplaced(entries []Entry) []Entry {
+	left := map[string]int{}
+	for _, e := range entries {
+		left[e.ID]++
+	}
+	kept := entries[:0]
+	for _, e := range entries {
+		if left[e.ID]--; e.ID == "" || left[e.ID] == 0 {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }
 
 func (r *Result) addFile(path string, filter Filter) error {
@@ -105,7 +120,7 @@ func (r *Result) add(stored []byte, filter Filter) {
 	case l.Time.Before(filter.Since):
 		r.Older++
 	case filter.matches(l.Entry):
-		l.OnlyCopy = l.Old
+		l.OnlyCopy, l.ID = l.Old, l.Key
 		r.Entries = append(r.Entries, l.Entry)
 	}
 }

@@ -24,8 +24,9 @@ const (
 // A delivery sends a plan's writes, one request at a time, and reads them back.
 type delivery struct {
 	*Plan
-	journal *journal
-	report  Reporter
+	journal    *journal
+	report     Reporter
+	logSending func([]*Write)
 
 	pace    pacer
 	backoff github.Backoff // since the last write that got through
@@ -108,6 +109,7 @@ func (d *delivery) send(ctx context.Context, group []*Write) (*github.RateLimit,
 	if err := d.journal.intend(group); err != nil {
 		return nil, err
 	}
+	d.logSending(group)
 	d.pace.started(group, time.Now())
 
 	var limit *github.RateLimit

@@ -137,7 +137,7 @@ func (r *run) do(ctx context.Context, name target.Name) (err error) {
 	if r.DryRun {
 		return p.firstSkipped()
 	}
-	d := delivery{Plan: p, journal: r.journal, report: r.Report}
+	d := delivery{Plan: p, journal: r.journal, report: r.Report, logSending: r.logSending}
 	return d.run(ctx)
 }
 

@@ -96,6 +96,7 @@ type Write struct {
 	err       error     // why it is not done
 	lookUntil time.Time // until then, not seeing it proves nothing
 	beatenBy  string    // the URL of the same post from a run that was quicker
+	logID     string    // of the log entry that was made before it was sent
 
 	// These come from the journal.
 	inherited bool // an earlier run sent it, and this one only looks for it
