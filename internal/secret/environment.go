@@ -42,7 +42,7 @@ func isSecret(name, value string) bool {
 		return false
 	}
 	switch last := words[len(words)-1]; {
-	case marksPassword(last):
+	case marksPassword(last), last == "PWD" && len(words) > 1: // PWD alone is the shell's directory.
 		return true
 	case slices.Contains([]string{"FILE", "PATH", "DIR", "NAME"}, last):
 		return false // It says where a secret is kept.

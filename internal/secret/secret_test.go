@@ -19,8 +19,10 @@ func TestWhatCountsAsASecret(t *testing.T) {
 		"SIGNING_KEY=aBcDeFgHiJkLmNoP":                                   true,
 		"AWS_SECRET_ACCESS_KEY=/Abc0defGhi1jklMno2pqr/Stu3vwxYz4abcDef5": true,
 		"DB_PASS=made-up-0123456789":                                     true,
+		"MYSQL_PWD=made-up-0123456789":                                   true,
 		"DB_PASSWORD=unguessability":                                     true,
 
+		"PWD=C:/projects/widgets":                false,
 		"BYPASS_HOSTS=one.example.com":           false,
 		"PASSWORD_STORE=secretservice":           false,
 		"MAX_TOKENS=4096":                        false,
