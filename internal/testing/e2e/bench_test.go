@@ -130,6 +130,7 @@ func BenchmarkCommands(b *testing.B) {
 // times that. Before each run, a script sets the scene for the size in $N.
 func BenchmarkOthers(b *testing.B) {
 	const (
+		comment  = `gh safe comment -b Old. --again --json url --jq '.[0].url'`
 		settings = `mkdir -p ~/.claude && echo "{\"permissions\": {\"allow\": [$(seq -s, -f '"Bash(x%g)"' $((N * 100)))]}}" >~/.claude/settings.json`
 		event    = `echo '{"action": "created", "repository": {"full_name": "acme/widgets"}, "issue": {"number": 7, "pull_request": {"url": ""}},
 			"comment": {"user": {"login": "maintainer"}, "body": "@claude '"$(seq -s' ' $((N * 1000)))"'"}}' >../event.json`
@@ -138,10 +139,16 @@ func BenchmarkOthers(b *testing.B) {
 		{"resolve", "gh safe unresolve --path f0.go", "resolve --path f0.go"},
 		{"unresolve", "gh safe resolve --path f0.go", "unresolve --path f0.go"},
 		{"push", "for i in $(seq $((N * 3))); do echo $i >>log && git add log && git commit -qm more; done", "push"},
+		{"create", `git switch -qc "new$(git branch | wc -l)" --no-track main && for i in $(seq $((N * 3))); do git commit -q --allow-empty -m $i; done`, "create --title New -b Why."},
+		{"merge", "true", "merge --squash --despite threads,checks-pending,findings --dry-run"},
+		{"sticky", "date +%N >../body", "comment --sticky ci -F ../body"},
+		{"allow", "gh safe allow $(seq -f 'acme/r%g' $((N * 3)))", "allow acme/gadgets"},
 		{"gate", event, "gate --event ../event.json"},
 		{"install", settings, "guard install --agent claude"},
 		{"doctor", settings + " && gh safe guard install --agent claude", "guard doctor"},
 		{"uninstall", settings + " && gh safe guard install --agent claude", "guard uninstall"},
+		{"edit-comment", comment, "edit-comment URL -b New."},
+		{"delete-comment", comment, "delete-comment URL"},
 		{"selftest", "true", "guard selftest"},
 	} {
 		for _, size := range []int{1, 10} {
@@ -149,8 +156,9 @@ func BenchmarkOthers(b *testing.B) {
 				u, _ := reviewed(b, 20*size)
 				var times samples
 				for range 7 {
-					u.in("", fmt.Sprint("N=", size)).run("sh", "-c", c.scene)
-					times.time(func() { u.run(append([]string{"gh", "safe"}, strings.Fields(c.command)...)...) })
+					printed := u.in("", fmt.Sprint("N=", size)).run("sh", "-c", c.scene)
+					args := strings.Fields(strings.Replace(c.command, "URL", printed, 1))
+					times.time(func() { u.run(append([]string{"gh", "safe"}, args...)...) })
 				}
 				b.ReportMetric(times.median(), "ms")
 			})

@@ -31,7 +31,8 @@ func TestSmoke(t *testing.T) {
 	u := newInstalledUser(t)
 	smoke := filepath.Join(project, "script", "smoke")
 	u.Pull.AddThread("a.go", 10, "A thread to answer")
-	expect(t, u.run(smoke, "--copilot", "--reviewer", fakehub.Reviewer, "7"), "Every write was confirmed")
+	u.Pull.AddCheck(fakehub.Check{Name: "test", State: "FAILURE", Log: "--- FAIL: TestRetry\n"})
+	expect(t, u.run(smoke, "--copilot", "--reviewer", fakehub.Reviewer, "7"), "Every write was confirmed", "holds: a failed check")
 
 	u.Hub.Edit(func() { u.Hub.Denied, u.Hub.HideDenials = []fakehub.Op{fakehub.OpResolve}, true })
 	if out, err := u.command("", smoke, "7").CombinedOutput(); err == nil {
