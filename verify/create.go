@@ -65,7 +65,11 @@ func (j *createJob) plan(ctx context.Context, p *protocol.Plan) error {
 		return exit.Refused.Errorf("no branch is checked out").Hint("put the commits on a branch first: git switch --create NAME")
 	}
 	local := p.Checkout.Branch(ctx, name)
-	local.Upstream, local.Pull = "", origin.Item{} // What it was started from is not its pull request.
+	if tracked := local.Pull; tracked.Number != 0 { // Later commands would go there, not to the new one.
+		return exit.Refused.Errorf("%s is a checkout of %s#%d", name, tracked.Repo, tracked.Number).
+			Hint("to propose these commits separately, put them on a new branch: git switch --no-track --create NAME")
+	}
+	local.Upstream = "" // What it was started from is not its pull request.
 	head, err := headPlan(ctx, p, local)
 	if err != nil {
 		return err
