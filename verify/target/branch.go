@@ -44,7 +44,7 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 	case len(pulls) == 0:
 		refusal := exit.Refused.Errorf("no open pull request in %s has your branch %s as its head", q.Repo, name).Hint(nameOneHint)
 		if q.branch == "" {
-			refusal.Hint("if there is none yet, open one with: gh safe create --title TITLE --body-file FILE").Because(&noPull{local})
+			return nil, refusal.Because(&noPull{local}).Hint("if there is none yet, open one with: gh safe create --title TITLE --body-file FILE")
 		}
 		return nil, refusal
 	case len(pulls) > 1:
