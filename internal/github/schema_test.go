@@ -9,14 +9,14 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vektah/gqlparser/v2"
-	gql "github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/validator"
+
+	"gh-safe/internal/testing/published"
 )
 
 // everyMutation has one of each. A test below keeps it complete.
@@ -44,21 +44,7 @@ func everyMutation() []Mutation {
 }
 
 func TestAgainstGitHubsSchema(t *testing.T) {
-	path := os.Getenv("GH_SAFE_SCHEMA")
-	if path == "" {
-		t.Skip("GH_SAFE_SCHEMA does not name GitHub's published schema")
-	}
-	published, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	// GitHub puts @deprecated in places that the specification forbids.
-	deprecated := regexp.MustCompile(`@deprecated(\(\s*reason:\s*"(\\.|[^"\\])*"\s*\))?`)
-	schema, err := gqlparser.LoadSchema(&gql.Source{Input: deprecated.ReplaceAllString(string(published), "")})
-	if err != nil {
-		t.Fatal(err)
-	}
-
+	schema := published.Schema(t)
 	documents := documentsIn(source(t))
 	if documents["pullQuery"] != pullQuery {
 		t.Fatalf("the queries were not found in the source: %v", documents)

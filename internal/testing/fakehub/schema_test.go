@@ -2,26 +2,23 @@ package fakehub
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
+
+	"gh-safe/internal/testing/published"
 )
 
 func TestSchemaIsPartOfGitHubs(t *testing.T) {
-	path := os.Getenv("GH_SAFE_SCHEMA")
-	if path == "" {
-		t.Skip("GH_SAFE_SCHEMA does not name GitHub's published schema")
-	}
-	published, err := os.ReadFile(path)
+	theirs := published.Schema(t).Types
+	document, err := parser.ParseSchema(&ast.Source{Input: schemaText})
 	if err != nil {
 		t.Fatal(err)
 	}
-	theirs := parseSchema(t, string(published))
-	for _, ours := range parseSchema(t, schemaText) {
-		their := theirs.ForName(ours.Name)
+	for _, ours := range document.Definitions {
+		their := theirs[ours.Name]
 		if their == nil {
 			t.Errorf("GitHub has no %s", ours.Name)
 			continue
@@ -33,15 +30,6 @@ func TestSchemaIsPartOfGitHubs(t *testing.T) {
 			}
 		}
 	}
-}
-
-func parseSchema(t *testing.T, text string) ast.DefinitionList {
-	t.Helper()
-	document, err := parser.ParseSchema(&ast.Source{Input: text})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return document.Definitions
 }
 
 // facts lists everything that a definition promises.
