@@ -45,7 +45,10 @@ func schemaWithout(lacks []Feature) *graphql.Schema {
 		return schema.(*graphql.Schema)
 	}
 	var text strings.Builder
-	for line := range strings.Lines(schemaText) {
+	// gh asks for a user's name and a team's in one selection. GitHub takes that, but
+	// our validator does so only if both have the same type.
+	lax := strings.Replace(schemaText, "type Team { id: ID!, name: String!", "type Team { id: ID!, name: String", 1)
+	for line := range strings.Lines(lax) {
 		if _, tag, _ := strings.Cut(line, " # "); !slices.Contains(lacks, Feature(strings.TrimSpace(tag))) {
 			text.WriteString(line)
 		}
