@@ -67,7 +67,7 @@ func New(rules Rules, report func(Event)) *Judge {
 func (j *Judge) Intercept(req *http.Request, upstream http.RoundTripper) (*http.Response, error) {
 	w, unclear := request.Read(req, j.rules.Sites[proxy.Address(req.URL.Host)])
 	if w == nil {
-		return upstream.RoundTrip(req)
+		return sendRead(req, upstream)
 	}
 	c, err := j.newCase(w, req.Header, upstream)
 	if err != nil {
@@ -169,12 +169,23 @@ func (c *writeCase) checkPlace(ctx context.Context, place locate.Place) error {
 	case endpoint.Board:
 		return checkout.CheckBoard(place.Repo.Host, place.Repo.Owner)
 	case endpoint.Repository:
-		return checkout.CheckLiveItem(place.Repo, place.Item, func(repo origin.Repo) (origin.Repo, error) {
-			return c.finder.CurrentName(ctx, repo)
-		})
+		return c.checkItem(ctx, place)
 	default:
 		return checkout.Check(place.Repo)
 	}
+}
+
+// checkItem asks GitHub more about a place only if it would otherwise be refused.
+func (c *writeCase) checkItem(ctx context.Context, place locate.Place) error {
+	checkout := c.rules.Checkout
+	if checkout.CheckItem(place.Item) == nil {
+		return nil
+	}
+	item := c.finder.Exact(ctx, place)
+	item.Own = checkout.IsOrigin(c.finder.HeadOf(ctx, item))
+	return checkout.CheckLiveItem(place.Repo, item, func(repo origin.Repo) (origin.Repo, error) {
+		return c.finder.CurrentName(ctx, repo)
+	})
 }
 
 // refuse reports a refusal, and returns its text for the client.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -155,6 +157,69 @@ func TestOriginIsFollowedToItsNewName(t *testing.T) {
 	run(t, "", func(f *fixture) {
 		f.repo.Rename("acme/gadgets")
 		f.expect(f.mutate(reply, f.ours.ID, "hi"), 1, "sent in acme/gadgets")
+	})
+}
+
+func TestAGrantOfOneNumberCoversItsCommentsInREST(t *testing.T) {
+	run(t, "stranger/jobs#15", func(f *fixture) {
+		hub := f.upstream
+		f.upstream = upstreamFunc(func(req *http.Request) (*http.Response, error) {
+			// Here, each comment has the id of the pull request that it is in.
+			if _, id, ok := strings.Cut(req.URL.Path, "/comments/"); ok {
+				return answer(`{"html_url": "https://github.com/stranger/jobs/pull/` + id + `#issuecomment-1"}`), nil
+			}
+			return hub.RoundTrip(req)
+		})
+		f.expect(f.rest("PATCH", "/repos/stranger/jobs/issues/comments/15", "{}"), 0, "sent in stranger/jobs")
+		f.expect(f.rest("POST", "/repos/stranger/jobs/pulls/comments/15/reactions", "{}"), 0, "sent in stranger/jobs")
+		f.expect(f.rest("DELETE", "/repos/stranger/jobs/issues/comments/16", ""), 0, "refused in stranger/jobs")
+		f.expect(f.rest("DELETE", "/repos/stranger/jobs/contents/issues/comments/15", ""), 0, "refused in stranger/jobs")
+	})
+}
+
+func TestARefusalAsksOnlyForAForksOwnPullRequest(t *testing.T) {
+	run(t, "", func(f *fixture) {
+		own := f.stranger.AddPullFrom(16, f.repo, "feature").AddThread("a.go", 1, "A finding")
+		f.expect(f.mutate(reply, own.ID, "hi"), 0, `gh safe allow stranger/jobs#16\n`)
+		f.expect(f.rest("POST", "/repos/stranger/jobs/issues/16/comments", "{}"), 0, `gh safe allow stranger/jobs#16\n`)
+		f.expect(f.mutate(reply, f.theirs.ID, "hi"), 0, `gh safe allow stranger/jobs\n`)
+	})
+}
+
+func TestOriginIsFollowedWhenItIsRenamedDuringARun(t *testing.T) {
+	run(t, "", func(f *fixture) {
+		f.expect(f.mutate(reply, f.theirs.ID, "hi"), 0, "refused in") // this asks for origin's name
+		f.repo.Rename("acme/gadgets")
+		time.Sleep(2 * time.Minute)
+		f.expect(f.mutate(reply, f.ours.ID, "hi"), 1, "sent in acme/gadgets")
+	})
+}
+
+func TestAPathMayHaveOriginsOldName(t *testing.T) {
+	run(t, "", func(f *fixture) {
+		f.repo.Rename("acme/gadgets")
+		f.rules.Checkout = origin.New(git.Runner{}, git.Config{{Key: "remote.origin.url", Value: "https://github.com/acme/gadgets"}})
+		f.expect(f.rest("POST", "/repos/acme/widgets/pulls/7/requested_reviewers", `{"reviewers": ["reviewer"]}`), 1, "sent in")
+	})
+}
+
+func TestOnlyAReadIsSentAgainWhenAKeptConnectionBreaks(t *testing.T) {
+	run(t, "", func(f *fixture) {
+		var bodies []string
+		f.upstream = upstreamFunc(func(req *http.Request) (*http.Response, error) {
+			body, _ := io.ReadAll(req.Body)
+			if bodies = append(bodies, string(body)); len(bodies)%2 == 0 {
+				return answer("the second try"), nil
+			}
+			httptrace.ContextClientTrace(req.Context()).GotConn(httptrace.GotConnInfo{Reused: true})
+			return nil, io.ErrUnexpectedEOF
+		})
+		const query, write = `{"query": "{viewer{login}}"}`, `{"title": "hi"}`
+		f.expect(f.rest("POST", "/graphql", query), 0, "the second try")
+		f.expect(f.rest("POST", "/repos/acme/widgets/issues", write), 0, "unconfirmed in")
+		if !slices.Equal(bodies, []string{query, query, write}) {
+			f.Errorf("sent %q", bodies)
+		}
 	})
 }
 

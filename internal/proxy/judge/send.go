@@ -13,6 +13,27 @@ import (
 	"gh-safe/internal/writelog"
 )
 
+// sendRead sends a read, and sends it again if a kept connection broke. The client
+// would have opened its own, so it must not suffer because the proxy keeps one.
+// Package net/http does the same, but not for a POST such as a GraphQL query.
+func sendRead(req *http.Request, upstream http.RoundTripper) (*http.Response, error) {
+	if req.GetBody == nil {
+		return upstream.RoundTrip(req)
+	}
+	var wasKept atomic.Bool
+	resp, err := upstream.RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
+		GotConn: func(conn httptrace.GotConnInfo) { wasKept.Store(conn.Reused) },
+	})))
+	if err == nil || !wasKept.Load() {
+		return resp, err
+	}
+	again := req.Clone(req.Context())
+	if again.Body, err = req.GetBody(); err != nil {
+		return nil, err
+	}
+	return upstream.RoundTrip(again)
+}
+
 // send sends a write once, and reports its outcome when the answer has ended.
 func (c *writeCase) send(req *http.Request, upstream http.RoundTripper) (*http.Response, error) {
 	// The judge waits for the answer also when the client does not.

@@ -30,9 +30,10 @@ type api struct {
 }
 
 type variables struct {
-	IDs   []string `json:"ids,omitempty"`
-	Owner string   `json:"owner,omitempty"`
-	Name  string   `json:"name,omitempty"`
+	IDs    []string `json:"ids,omitempty"`
+	Owner  string   `json:"owner,omitempty"`
+	Name   string   `json:"name,omitempty"`
+	Number int      `json:"number,omitempty"`
 }
 
 // An answer has the fields of all the answers that this package reads.
@@ -43,6 +44,7 @@ type answer struct {
 	Message  string
 	FullName string `json:"full_name"`
 	Login    string
+	URL      string `json:"html_url"`
 }
 
 // A passingError may be gone a moment later.
@@ -70,7 +72,7 @@ func (a api) nodes(ctx context.Context, query string, ids []string) ([]*node, er
 
 // nameAt returns the name of the repository or organization at a REST path.
 func (a api) nameAt(ctx context.Context, path string) (string, error) {
-	got, err := patiently(ctx, func() (answer, error) { return a.send(ctx, http.MethodGet, a.root.Path+path, nil) })
+	got, err := a.get(ctx, path)
 	if err == nil && got.FullName+got.Login == "" {
 		err = errors.New("the answer has no name")
 	}
@@ -80,13 +82,30 @@ func (a api) nameAt(ctx context.Context, path string) (string, error) {
 	return cmp.Or(got.FullName, got.Login), nil
 }
 
+const (
+	nameQuery = "query GhSafeName($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { nameWithOwner } }"
+	headQuery = "query GhSafeHead($owner: String!, $name: String!, $number: Int!) " +
+		"{ repository(owner: $owner, name: $name) { pullRequest(number: $number) { headRepository { nameWithOwner } } } }"
+)
+
+// headOf returns "" if the item is no pull request.
+func (a api) headOf(ctx context.Context, item origin.Item) (string, error) {
+	got, err := a.graphQL(ctx, headQuery, variables{Owner: item.Repo.Owner, Name: item.Repo.Name, Number: item.Number})
+	return got.Data.end().NameWithOwner, err
+}
+
 func (a api) currentName(ctx context.Context, repo origin.Repo) (string, error) {
-	const query = "query GhSafeName($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { nameWithOwner } }"
-	got, err := a.graphQL(ctx, query, variables{Owner: repo.Owner, Name: repo.Name})
+	got, err := patiently(ctx, func() (answer, error) {
+		return a.graphQL(ctx, nameQuery, variables{Owner: repo.Owner, Name: repo.Name})
+	})
 	if err != nil || got.Data.Repository == nil {
 		return repo.FullName(), err
 	}
 	return got.Data.Repository.NameWithOwner, nil
+}
+
+func (a api) get(ctx context.Context, path string) (answer, error) {
+	return patiently(ctx, func() (answer, error) { return a.send(ctx, http.MethodGet, a.root.Path+path, nil) })
 }
 
 func (a api) graphQL(ctx context.Context, query string, v variables) (answer, error) {

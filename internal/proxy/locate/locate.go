@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"gh-safe/internal/endpoint"
 	"gh-safe/internal/proxy/request"
@@ -26,6 +27,8 @@ import (
 type Place struct {
 	Scope endpoint.Scope
 	origin.Item
+
+	comment string // see [request.Target]
 }
 
 // A Cache remembers GitHub's answers. The zero value is ready, and it is safe for
@@ -50,6 +53,7 @@ type cacheKey struct {
 type fact struct {
 	typeName string
 	item     origin.Item
+	learned  time.Time
 }
 
 // A Finder looks up the targets of one write.
@@ -74,7 +78,7 @@ func (f *Finder) Places(ctx context.Context) ([]Place, error) {
 	}
 	var places []Place
 	for _, target := range f.write.Targets {
-		place := Place{target.Scope, origin.Item{Repo: f.repo(target.Owner + "/" + target.Name), Number: target.Number}}
+		place := Place{target.Scope, origin.Item{Repo: f.repo(target.Owner + "/" + target.Name), Number: target.Number}, target.Comment}
 		switch {
 		case target.NodeID != "":
 			place, err = placeOfNode(target, facts[target.NodeID])
@@ -108,7 +112,7 @@ func isWellFormed(place Place) bool {
 }
 
 func placeOfNode(target request.Target, known fact) (Place, error) {
-	place := Place{endpoint.NodeScope(target.Mutation, known.typeName), known.item}
+	place := Place{Scope: endpoint.NodeScope(target.Mutation, known.typeName), Item: known.item}
 	switch {
 	case place.Scope == endpoint.Account:
 	case place.Repo.Owner == "":
@@ -161,7 +165,7 @@ func (f *Finder) ask(ctx context.Context, ids []string, facts map[string]fact, t
 		}
 		for i, n := range nodes {
 			end := n.end()
-			known := fact{n.Type, origin.Item{Repo: f.repo(end.NameWithOwner + end.Login)}}
+			known := fact{typeName: n.Type, item: origin.Item{Repo: f.repo(end.NameWithOwner + end.Login)}}
 			if repo, _, ok := origin.ParseURL(end.URL); ok {
 				known.item = origin.Item{Repo: f.repo(repo.FullName()), Number: request.NumberIn(end.URL)}
 			}
@@ -170,31 +174,6 @@ func (f *Finder) ask(ctx context.Context, ids []string, facts map[string]fact, t
 		}
 	}
 	return nil
-}
-
-func (f *Finder) byID(ctx context.Context, path string) (origin.Repo, error) {
-	return f.cachedName("GET "+path, func() (string, error) { return f.api.nameAt(ctx, path) })
-}
-
-// CurrentName returns the name that a repository has now, after any renaming.
-func (f *Finder) CurrentName(ctx context.Context, repo origin.Repo) (origin.Repo, error) {
-	if f.write.APIRoot == nil {
-		return repo, nil // git's credentials are not for the API
-	}
-	return f.cachedName("name of "+repo.FullName(), func() (string, error) { return f.api.currentName(ctx, repo) })
-}
-
-func (f *Finder) cachedName(key string, ask func() (string, error)) (origin.Repo, error) {
-	known, ok := f.recall(key)
-	if !ok {
-		name, err := ask()
-		if err != nil {
-			return origin.Repo{}, err
-		}
-		known.item.Repo = f.repo(name)
-		f.remember(key, known)
-	}
-	return known.item.Repo, nil
 }
 
 // repo takes OWNER/REPO, or an owner alone.

@@ -85,14 +85,14 @@ type node struct {
 	NameWithOwner, URL, Login string
 
 	Repository, PullRequest, Discussion, Poll, Ref, Package, CheckSuite *node
-	Source, Owner, Organization, Project, ProjectsV2                    *node
+	Source, Owner, Organization, Project, ProjectsV2, HeadRepository    *node
 	Nodes                                                               []*node
 }
 
 // end follows the route to its last step.
 func (n *node) end() *node {
 	next := cmp.Or(n.Repository, n.PullRequest, n.Discussion, n.Poll, n.Ref, n.Package, n.CheckSuite,
-		n.Source, n.Owner, n.Organization, n.Project, n.ProjectsV2, cmp.Or(n.Nodes...))
+		n.Source, n.Owner, n.Organization, n.Project, n.ProjectsV2, n.HeadRepository, cmp.Or(n.Nodes...))
 	if next == nil {
 		return n
 	}

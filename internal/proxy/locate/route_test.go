@@ -16,8 +16,10 @@ import (
 // Each route must be a valid query, and an answer of its shape must lead to its end.
 func TestEveryRouteIsInGitHubsSchema(t *testing.T) {
 	schema := published.Schema(t)
-	if _, errs := gqlparser.LoadQueryWithRules(schema, nodesQuery(usualTypes...), nil); errs != nil {
-		t.Error(errs)
+	for _, query := range []string{nodesQuery(usualTypes...), nameQuery, headQuery} {
+		if _, errs := gqlparser.LoadQueryWithRules(schema, query, nil); errs != nil {
+			t.Error(errs)
+		}
 	}
 	routes := 0
 	for _, typ := range schema.PossibleTypes["Node"] {

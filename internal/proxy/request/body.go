@@ -29,6 +29,7 @@ func readBody(req *http.Request) ([]byte, error) {
 		return nil, err
 	}
 	req.Body, req.ContentLength, req.TransferEncoding = io.NopCloser(bytes.NewReader(sent)), int64(len(sent)), nil
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(sent)), nil }
 	req.Header.Del("Expect") // the client has had its answer
 	if len(sent) == 0 {
 		req.Body = http.NoBody

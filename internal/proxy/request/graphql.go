@@ -43,7 +43,7 @@ func (w *Write) readGraphQL(req *http.Request) (writes bool, err error) {
 		return false, nil
 	}
 
-	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Name: "query", Input: query.text}, maxTokens)
+	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Name: "query", Input: escapeLineBreaks(query.text)}, maxTokens)
 	if err != nil {
 		return true, fmt.Errorf("the GraphQL does not parse: %w", err)
 	}

@@ -74,13 +74,18 @@ type Target struct {
 	Scope       endpoint.Scope // not yet known for a NodeID
 	Owner, Name string
 	Number      int // the issue or pull request, or zero
+
+	// Comment is the REST path of a comment, below its repository, such as
+	// "issues/comments/12". Only GitHub knows which number that belongs to.
+	Comment string
 }
 
 // Read returns the write that req makes, or nil if req only reads. An error means
 // that req cannot be understood, and so must not be sent. The write is then not
 // nil, and says as much as is known.
 //
-// Read leaves req ready to be sent, with the path that it went by.
+// Read leaves req ready to be sent, with the path that it went by. Only a read is
+// left with a GetBody, by which it can be sent again.
 func Read(req *http.Request, site Site) (*Write, error) {
 	cleaned := path.Clean("/" + req.URL.Path)
 	w := &Write{Host: site.Host, Action: req.Method + " " + cleaned}
@@ -100,6 +105,7 @@ func Read(req *http.Request, site Site) (*Write, error) {
 	if err == nil && !writes {
 		return nil, nil
 	}
+	req.GetBody = nil
 
 	// A server need not resolve ".." as we do, so it does not get to see one.
 	if slices.Contains(strings.Split(req.URL.Path, "/"), "..") {

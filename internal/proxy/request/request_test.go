@@ -149,6 +149,8 @@ var documents = []struct{ query, variables, want string }{
 	{`mutation { addSubIssue(input: {issueId: "A", subIssueUrl: "https://github.com/c/d/issues/3"}) { x } }`, `null`, "write A c/d#3"},
 	{`mutation { deleteBranchProtectionRule(input: {branchProtectionRuleId: "A"}) { x } }`, `null`, "write A admin"},
 	{`mutation { updateRepositoryRuleset(input: {repositoryRulesetId: "A", enforcement: DISABLED}) { x } }`, `null`, "write A admin"},
+	{"mutation { addComment(input: {body: \"a \\\"\r\n# b\", subjectId: \"A\"}) { x } }", `null`, "write A"},
+	{"# \"\nmutation { a(input: {body: \"\"\"\"\\\"\"\"\n\"\"\"\nid: \"A\"}) { x }\nb(body: \"\", id: \"B\"\n) { x } }", `null`, "write A B"},
 	{`mutation { addStar(input: {starrableId: "A"}) { x } }`, `null`, "write"},
 	{`mutation { notYetInvented(input: {thingId: "A"}) { x } }`, `null`, "write A"},
 	{`mutation { notYetInvented(input: {thing: "c/d"}) { x } }`, `null`, "unclear: notYetInvented names nothing"},

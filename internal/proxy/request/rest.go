@@ -10,7 +10,10 @@ import (
 
 	"gh-safe/internal/endpoint"
 	"gh-safe/internal/proxy"
+	"gh-safe/internal/text"
 )
+
+var commentPath = text.Pattern(`^(?:repos/[^/]+|repositories)/[^/]+/((?:issues|pulls)/comments/\d+)(?:/|$)`)
 
 func (w *Write) readREST(req *http.Request, apiPath string) (writes bool, err error) {
 	if proxy.IsRead(req.Method) {
@@ -30,6 +33,7 @@ func (w *Write) readREST(req *http.Request, apiPath string) (writes bool, err er
 	}
 	if meaning.Scope != endpoint.Account {
 		w.Targets = []Target{{Scope: meaning.Scope, Owner: meaning.Owner, Name: meaning.Name, ByID: meaning.ByID, Number: meaning.Number}}
+		w.Targets[0].Comment = text.Submatch(commentPath, apiPath)
 	}
 	collection, _, _ := strings.Cut(strings.ToLower(apiPath), "/")
 	switch collection {
@@ -90,9 +94,9 @@ func readContent(req *http.Request) (value, error) {
 
 func formValue(encoded string) (form value) {
 	fields, _ := url.ParseQuery(encoded) // it returns the fields that are well formed
-	for name, texts := range fields {
-		for _, text := range texts {
-			form.members = append(form.members, member{name, value{text: text}})
+	for name, values := range fields {
+		for _, v := range values {
+			form.members = append(form.members, member{name, value{text: v}})
 		}
 	}
 	return form

@@ -83,12 +83,20 @@ func ask(ctx context.Context, via string, roots *x509.CertPool, question string)
 
 // pushIn finds a push in the arguments of ssh. Git ends them with the host and one
 // command, such as: git@github.com "git-receive-pack 'acme/widgets.git'".
+//
+// Git LFS asks in the same way before it uploads. That counts as a push, because the
+// files then go to a server that the proxy does not open.
 func pushIn(args []string) (host, repository string, ok bool) {
 	if len(args) < 2 {
 		return "", "", false
 	}
 	command := strings.Replace(args[len(args)-1], "git receive-pack ", "git-receive-pack ", 1)
-	repository, ok = strings.CutPrefix(command, "git-receive-pack ")
+	program, repository, _ := strings.Cut(command, " ")
+	if strings.HasPrefix(program, "git-lfs-") {
+		repository, ok = strings.CutSuffix(repository, " upload")
+	} else {
+		ok = program == "git-receive-pack"
+	}
 	host = args[len(args)-2]
 	return host[strings.LastIndex(host, "@")+1:], strings.Trim(repository, `'" `), ok
 }

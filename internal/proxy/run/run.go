@@ -49,11 +49,11 @@ func Run(opts Options) (Result, error) {
 	signals, stop := catchSignals()
 	defer stop()
 
-	dir, err := os.MkdirTemp("", "gh-safe-run-")
+	dir, removeDir, err := makeDir()
 	if err != nil {
 		return Result{}, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // it holds no secret
+	defer removeDir()
 
 	s := &session{dir: dir, checkout: opts.Checkout, sites: sitesOf(opts.Checkout)}
 	records := newRecorder()

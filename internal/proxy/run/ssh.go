@@ -19,7 +19,7 @@ import (
 // The script's variable holds the proxy's URL. The script unsets it, so a push that
 // passes through two of one run's scripts is judged once.
 const sshScript = `#!/bin/sh
-case "$*" in *receive-pack*)
+case "$*" in *receive-pack* | *git-lfs-*upload)
 	if [ -n "${%[1]s-}" ]; then %[2]s "$@" </dev/null || exit; fi
 	unset %[1]s
 esac

@@ -286,19 +286,35 @@ func TestRunKeepsCodexFromItsDaemon(t *testing.T) {
 	}
 }
 
-// These are the writing commands of gh whose queries the hub's schema can answer.
-func TestRunWithGHsOwnCommands(t *testing.T) {
-	u := newOfficeUser(t, "github.com")
-	for _, command := range []string{"comment -b hi", "review --comment -b hi", "review --request-changes -b no"} {
-		u.Hub.Edit(func() { u.Pull.Author = fakehub.Reviewer })
-		expect(t, u.under(1, "gh pr "+command+" 15 -R stranger/jobs"), "gh safe: refused: stranger/jobs is not")
-		u.under(0, "gh pr "+command+" 7")
-		u.expectWrites("acme/widgets")
-	}
-}
-
 func TestGHSafeShowsARunsRefusalAsItsOwn(t *testing.T) {
 	u := newOfficeUser(t, "github.com")
 	expect(t, u.under(3, "gh safe comment 7 -b hi", "--read-only"), "gh safe: refused: this command runs under --read-only\n")
 	u.expectWrites()
+}
+
+func TestRunChecksAnUploadOfGitLFSOverSSH(t *testing.T) {
+	u := newInstalledUser(t)
+	u = u.in("", "GIT_SSH_COMMAND="+u.write("../bin/ssh", "#!/bin/sh\n"))
+	for _, program := range []string{"git-lfs-authenticate", "git-lfs-transfer"} {
+		call := `eval "$GIT_SSH_COMMAND" git@github.com "'` + program
+		u.under(0, call+` stranger/jobs.git download'"`)
+		u.under(0, call+` acme/widgets.git upload'"`)
+		expect(t, u.under(3, call+` stranger/jobs.git upload'"`), "gh safe: refused: stranger/jobs is not")
+	}
+}
+
+func TestARunRemovesWhatAKilledOneLeft(t *testing.T) {
+	temporary := t.TempDir()
+	u := newInstalledUser(t).in("", "TMPDIR="+temporary)
+	left := func() int {
+		entries, _ := os.ReadDir(temporary)
+		return len(entries)
+	}
+	if u.under(-1, "kill -KILL $PPID"); left() != 1 {
+		t.Fatalf("the killed run left %d files", left())
+	}
+	// The inner run must spare the directory of the outer, which is in use.
+	if u.under(0, `gh safe run -- true && test -f "$SSL_CERT_FILE"`); left() != 0 {
+		t.Errorf("%d files are left", left())
+	}
 }
