@@ -9,7 +9,7 @@ import (
 
 const safeFlags argv.Syntax = "help,h repo,R= body,b= body-file,F= thread= path= line= match= author= reason= reviewer= file= " +
 	"timeout= interval= json= jq,q= template,t= base= pr= name= expect-head= allow-path= agent= skip= instructions= plugin= " +
-	"title= head= despite= sticky= since= for= allow="
+	"failed-check= title= head= despite= sticky= since= for= allow="
 
 // safe follows gh safe's own commands.
 func (a *Analysis) safe(c *shell.Command, args []string) {
