@@ -109,6 +109,11 @@ func Read(req *http.Request, site Site) (*Write, error) {
 
 	// A server need not resolve ".." as we do, so it does not get to see one.
 	if slices.Contains(strings.Split(req.URL.Path, "/"), "..") {
+		// Here the dots may be part of a name, such as a label's. To resolve them
+		// would send the write to something else.
+		if err == nil && strings.Contains(strings.ToUpper(req.URL.RawPath), "%2F") {
+			return w, errors.New(`the path has both ".." and an escaped slash, so it can be read in two ways`)
+		}
 		req.URL.Path, req.URL.RawPath = cleaned, ""
 	}
 	return w, err

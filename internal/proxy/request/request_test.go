@@ -86,6 +86,8 @@ func TestREST(t *testing.T) {
 		`PUT /repos/a/b/pulls/7/merge {"bypass_rules":true}`: "write a/b#7 admin",
 		"PUT /teams/5/repos/c/d":                             "unclear: a path below /teams",
 		"PATCH /enterprises/e/settings {}":                   "unclear: a path below /enterprises",
+		"DELETE /repos/a/b/labels/x%2F..%2f..":               "unclear: the path has both",
+		"DELETE /repos/a/b/labels/x%2Fy":                     "write a/b",
 		"PURGE /repos/a/b":                                   `unclear: "PURGE" is not a method`,
 	} {
 		expect(t, line, parse("api.github.com", line), api, want)
@@ -227,6 +229,9 @@ func TestThePathThatIsJudgedIsTheOneThatIsSent(t *testing.T) {
 		parts := rapid.SliceOfN(rapid.SampledFrom([]string{"repos", "a", "b", "c", "..", "%2e%2e", "..%2F..", "issues"}), 1, 9).Draw(t, "parts")
 		req := parse("api.github.com", "POST /repos/"+strings.Join(parts, "/"))
 		first := describe(Read(req, api))
+		if strings.HasPrefix(first, "unclear") {
+			return // it is not sent
+		}
 		if sent := req.URL.EscapedPath(); strings.Contains(req.URL.Path, "..") || describe(Read(parse("api.github.com", "POST "+sent), api)) != first {
 			t.Errorf("%s is sent for %s", sent, first)
 		}

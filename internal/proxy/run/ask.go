@@ -34,8 +34,8 @@ const sshQuestionPath = "/.gh-safe/ssh-push"
 // go ahead, and returns the refusal if not. The arguments are the script's: the
 // variable with the proxy's URL, the authority's file, and then those of ssh.
 func AskAboutSSH(ctx context.Context, args []string) error {
-	host, repository, isPush := pushIn(args[2:])
-	if !isPush {
+	host, repository, action := pushIn(args[2:])
+	if action == "" {
 		return nil
 	}
 	certificate, err := os.ReadFile(args[1])
@@ -44,7 +44,7 @@ func AskAboutSSH(ctx context.Context, args []string) error {
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
-	question := "https://github.com" + sshQuestionPath + "?" + url.Values{"host": {host}, "path": {repository}}.Encode()
+	question := "https://github.com" + sshQuestionPath + "?" + url.Values{"host": {host}, "path": {repository}, "action": {action}}.Encode()
 
 	// A sandbox hides our proxy, and offers one of its own that leads to ours.
 	var refusal string
@@ -85,20 +85,22 @@ func ask(ctx context.Context, via string, roots *x509.CertPool, question string)
 // command, such as: git@github.com "git-receive-pack 'acme/widgets.git'".
 //
 // Git LFS asks in the same way before it uploads. That counts as a push, because the
-// files then go to a server that the proxy does not open.
-func pushIn(args []string) (host, repository string, ok bool) {
+// files then go to a server that the proxy does not open. For any other command, the
+// action is empty.
+func pushIn(args []string) (host, repository, action string) {
 	if len(args) < 2 {
-		return "", "", false
+		return "", "", ""
 	}
 	command := strings.Replace(args[len(args)-1], "git receive-pack ", "git-receive-pack ", 1)
 	program, repository, _ := strings.Cut(command, " ")
-	if strings.HasPrefix(program, "git-lfs-") {
-		repository, ok = strings.CutSuffix(repository, " upload")
-	} else {
-		ok = program == "git-receive-pack"
+	repository, uploads := strings.CutSuffix(repository, " upload")
+	if program == "git-receive-pack" {
+		action = "git push"
+	} else if strings.HasPrefix(program, "git-lfs-") && uploads {
+		action = "git lfs push"
 	}
 	host = args[len(args)-2]
-	return host[strings.LastIndex(host, "@")+1:], strings.Trim(repository, `'" `), ok
+	return host[strings.LastIndex(host, "@")+1:], strings.Trim(repository, `'" `), action
 }
 
 // answerAboutSSH answers with the refusal, or with nothing. A push to another kind
@@ -106,7 +108,9 @@ func pushIn(args []string) (host, repository string, ok bool) {
 func (s *session) answerAboutSSH(ctx context.Context, question url.Values) *http.Response {
 	var refusal string
 	if site, ok := s.sshSite(question.Get("host")); ok {
-		refusal = s.judge.CheckPush(ctx, request.Push(site, path.Clean("/"+question.Get("path"))))
+		push := request.Push(site, path.Clean("/"+question.Get("path")))
+		push.Action = question.Get("action")
+		refusal = s.judge.CheckPush(ctx, push)
 	}
 	return proxy.Response(http.StatusOK, "text/plain; charset=utf-8", []byte(refusal))
 }

@@ -299,7 +299,7 @@ func TestRunChecksAnUploadOfGitLFSOverSSH(t *testing.T) {
 		call := `eval "$GIT_SSH_COMMAND" git@github.com "'` + program
 		u.under(0, call+` stranger/jobs.git download'"`)
 		u.under(0, call+` acme/widgets.git upload'"`)
-		expect(t, u.under(3, call+` stranger/jobs.git upload'"`), "gh safe: refused: stranger/jobs is not")
+		expect(t, u.under(3, call+` stranger/jobs.git upload'"`), "git lfs push: stranger/jobs is not")
 	}
 }
 
