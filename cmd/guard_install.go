@@ -8,7 +8,6 @@ import (
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/spf13/cobra"
 
-	"gh-safe/internal/exit"
 	"gh-safe/internal/guard"
 	"gh-safe/internal/guard/agent"
 	"gh-safe/internal/guard/install"
@@ -73,8 +72,7 @@ func planGuardInstall(ctx context.Context, opts guardInstallOptions) (*install.P
 		return install.AddInstructions(opts.instructions)
 	}
 	if err := guard.SelfTest(ctx); err != nil {
-		return nil, exit.Failed.Errorf("the guard failed its self-test, so nothing was installed: %w", err).
-			Hint("see: gh safe guard selftest")
+		return nil, fmt.Errorf("nothing was installed: %w", err)
 	}
 	if opts.plugin != "" {
 		return install.Plugin(opts.plugin, version.String(), opts.skip...)

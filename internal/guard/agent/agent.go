@@ -28,6 +28,9 @@ type Agent struct {
 	Versioned bool
 	// Comments says that the agent can read settings that are not strict JSON.
 	Comments bool
+	// PlainUTF8 says that the agent cannot read settings that are in UTF-16 or
+	// start with a byte order mark, as Windows PowerShell saves them.
+	PlainUTF8 bool
 	// NextStep is what the user still has to do once the hook is registered.
 	NextStep string
 

@@ -82,7 +82,7 @@ func claudeObstacles(m Machine, _ Registered) []Obstacle {
 	}
 	for _, variable := range []string{"CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"} {
 		i := slices.IndexFunc(levels, func(s claudeSettings) bool { return s.Env[variable] != "" })
-		if i >= 0 && isYes(levels[i].Env[variable]) {
+		if i >= 0 && isYes(string(levels[i].Env[variable])) {
 			obstacles = append(obstacles, disabledBy("env."+variable, levels[i].path))
 		} else {
 			obstacles = append(obstacles, m.disabledByVariable(variable)...)

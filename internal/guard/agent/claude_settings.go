@@ -20,10 +20,10 @@ type claudeSettings struct {
 	path  string
 	scope scope
 
-	DisableAllHooks       *bool             `json:"disableAllHooks"`
-	AllowManagedHooksOnly *bool             `json:"allowManagedHooksOnly"`
-	Env                   map[string]string `json:"env"`
-	EnabledPlugins        map[string]bool   `json:"enabledPlugins"`
+	DisableAllHooks       *bool               `json:"disableAllHooks"`
+	AllowManagedHooksOnly *bool               `json:"allowManagedHooksOnly"`
+	Env                   map[string]envValue `json:"env"`
+	EnabledPlugins        map[string]bool     `json:"enabledPlugins"`
 	Sandbox               struct {
 		Enabled                  *bool `json:"enabled"`
 		AllowUnsandboxedCommands *bool `json:"allowUnsandboxedCommands"`
@@ -32,6 +32,15 @@ type claudeSettings struct {
 			Covers                  string `json:"covers"`
 		} `json:"network"`
 	} `json:"sandbox"`
+}
+
+// An envValue is the value of a variable under "env". Claude Code also takes a
+// number or a boolean there.
+type envValue string
+
+func (v *envValue) UnmarshalJSON(data []byte) error {
+	*v = envValue(unwrap(data))
+	return nil
 }
 
 // claudeSettings reads the files of a session started in dir, strongest first.

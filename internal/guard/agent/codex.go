@@ -14,11 +14,12 @@ const Codex Name = "codex"
 
 func codex() Agent {
 	return Agent{
-		Name:     Codex,
-		Title:    "Codex",
-		Event:    "PreToolUse",
-		NextStep: trustCodexHook + "; Codex skips it until then",
-		Files:    codexFiles,
+		Name:      Codex,
+		Title:     "Codex",
+		Event:     "PreToolUse",
+		PlainUTF8: true,
+		NextStep:  trustCodexHook + "; Codex skips it until then",
+		Files:     codexFiles,
 		Entry: func(h Hook) Entry {
 			line := h.orExit(Codex, exitWarn)
 			if h.Windows {

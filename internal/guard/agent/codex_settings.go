@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -42,8 +43,14 @@ func readCodexConfig(path ...string) codexConfig {
 }
 
 func codexObstacles(m Machine, hook Registered) []Obstacle {
-	dir := codexFiles(m).Dir
-	required, user := readCodexConfig(m.Etc, "codex", "requirements.toml"), readCodexConfig(dir, "config.toml")
+	files := codexFiles(m)
+	for _, key := range slices.Sorted(maps.Keys(readCommented[map[string]json.RawMessage](files.Settings))) {
+		if key != "hooks" && key != "description" {
+			return []Obstacle{{Problem: fmt.Sprintf("Codex does not know the key %q in %s, so it ignores that whole file", key, files.Settings), Hint: "remove that key"}}
+		}
+	}
+
+	required, user := readCodexConfig(m.Etc, "codex", "requirements.toml"), readCodexConfig(files.Dir, "config.toml")
 	if required.AllowManagedHooksOnly {
 		return []Obstacle{managedHooksOnly("allow_managed_hooks_only", required.path)}
 	}
@@ -53,15 +60,25 @@ func codexObstacles(m Machine, hook Registered) []Obstacle {
 		return []Obstacle{{Problem: fmt.Sprintf("cannot read %s: %v", c.path, c.err), Hint: "check the hook in Codex's /hooks", Unsure: true}}
 	}
 	for _, c := range strongestFirst {
-		if on := cmp.Or(c.Features.Hooks, c.Features.OlderName); on != nil && *on {
-			break
-		} else if c.Features.Hooks != nil {
-			return []Obstacle{disabledBy("features.hooks", c.path)}
-		} else if on != nil {
-			return []Obstacle{disabledBy("features.codex_hooks", c.path)}
+		name, on := "features.hooks", c.Features.Hooks
+		if on == nil {
+			name, on = "features.codex_hooks", c.Features.OlderName
 		}
+		if on == nil {
+			continue
+		}
+		if !*on {
+			return []Obstacle{disabledBy(name, c.path)}
+		}
+		break
 	}
+	return codexDistrust(user, hook)
+}
 
+// codexDistrust returns an obstacle unless the user's settings record trust in
+// the hook as it now stands.
+func codexDistrust(user codexConfig, hook Registered) []Obstacle {
+	dir := filepath.Dir(user.path)
 	key := fmt.Sprintf("hooks.json:pre_tool_use:%d:%d", hook.Entry, hook.Handler)
 	state, known := user.Hooks.State[filepath.Join(dir, key)]
 	if !known {

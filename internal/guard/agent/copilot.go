@@ -17,6 +17,7 @@ func copilot() Agent {
 		Title:     "Copilot CLI",
 		Event:     "preToolUse",
 		Versioned: true,
+		PlainUTF8: true,
 		Files:     copilotFiles,
 		Entry: func(h Hook) Entry {
 			// An MCP tool is called SERVER-TOOL.

@@ -19,11 +19,12 @@ const (
 
 func gemini() Agent {
 	return Agent{
-		Name:     Gemini,
-		Title:    "Gemini CLI",
-		Event:    "BeforeTool",
-		Comments: true,
-		Files:    geminiFiles,
+		Name:      Gemini,
+		Title:     "Gemini CLI",
+		Event:     "BeforeTool",
+		Comments:  true,
+		PlainUTF8: true,
+		Files:     geminiFiles,
 		Entry: func(h Hook) Entry {
 			return Entry{
 				Matcher: "^(" + geminiShell + "|mcp_.*)$",
@@ -84,10 +85,24 @@ func geminiFiles(m Machine) Files {
 	return files
 }
 
+// geminiSettingsPaths lists the files that a session in the current directory reads, strongest first.
+func geminiSettingsPaths(m Machine) []string {
+	dir := filepath.Join(m.Etc, "gemini-cli")
+	switch m.OS {
+	case "darwin":
+		dir = "/Library/Application Support/GeminiCli"
+	case "windows":
+		dir = `C:\ProgramData\gemini-cli`
+	}
+	system := cmp.Or(m.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(dir, "settings.json"))
+	defaults := cmp.Or(m.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
+	return slices.Compact([]string{system, filepath.Join(m.Dir, ".gemini", "settings.json"), geminiFiles(m).Settings, defaults})
+}
+
 func geminiObstacles(m Machine, _ Registered) []Obstacle {
 	obstacles := geminiDistrust(m)
 	decided := false
-	for _, path := range slices.Compact([]string{filepath.Join(m.Dir, ".gemini", "settings.json"), geminiFiles(m).Settings}) {
+	for _, path := range geminiSettingsPaths(m) {
 		config := readCommented[geminiSettings](path).HooksConfig
 		if config.Enabled != nil && !decided {
 			decided = true

@@ -17,6 +17,7 @@ func (a Agent) logEntries(call guard.Call, verdict guard.Verdict) []writelog.Ent
 			Source: writelog.Guard, Agent: string(a.Name), Directory: call.Dir,
 			Action: action, Outcome: outcome, Text: cmp.Or(call.Command, string(call.Arguments)),
 		}
+		// The verdict has … for an owner or a name that it could not work out.
 		if name := repo.Owner + "/" + repo.Name; name != "/" && !strings.Contains(name, "…") {
 			e.Repository = name
 		}

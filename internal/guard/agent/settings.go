@@ -28,14 +28,12 @@ func disabledBy(setting, path string) Obstacle {
 	return Obstacle{Problem: setting + " in " + path + " turns the hook off", Hint: "remove that setting"}
 }
 
-// disabledByVariable returns an obstacle for each of the variables that is on.
-func (m Machine) disabledByVariable(variables ...string) (obstacles []Obstacle) {
-	for _, variable := range variables {
-		if m.isOn(variable) {
-			obstacles = append(obstacles, Obstacle{Problem: variable + " in the environment turns the hook off", Hint: "unset that variable"})
-		}
+// disabledByVariable returns an obstacle if the variable is on.
+func (m Machine) disabledByVariable(variable string) []Obstacle {
+	if !m.isOn(variable) {
+		return nil
 	}
-	return obstacles
+	return []Obstacle{{Problem: variable + " in the environment turns the hook off", Hint: "unset that variable"}}
 }
 
 func managedHooksOnly(setting, path string) Obstacle {

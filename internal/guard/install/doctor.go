@@ -198,5 +198,9 @@ func (in Installer) registeredIn(path string, a agent.Agent) ([]registration, er
 	if len(found) == 0 {
 		return nil, nil
 	}
+	if a.PlainUTF8 && f.bom != "" {
+		return found, exit.Failed.Errorf("%s starts with a byte order mark, so %s cannot read it", f.path, a.Title).
+			Hint("%s", reinstallHint(a, found[0].skip))
+	}
 	return found, checkSettings(f, d, a)
 }

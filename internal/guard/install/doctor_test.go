@@ -35,6 +35,7 @@ func TestDoctor(t *testing.T) {
 		{"matcher", working, []string{"run_shell_command", "read_file"}, Broken, "leaves out the run_shell_command tool"},
 		{"turned off", working, []string{`{"a"`, `{"hooksConfig":{"enabled":false},"a"`}, Broken, "turns the hook off"},
 		{"damaged", working, []string{`{"a"`, `{,"a"`}, Broken, "cannot parse"},
+		{"byte order mark", working, []string{`{"a"`, bomUTF8 + `{"a"`}, Broken, "byte order mark"},
 		{"unknown rule", working, []string{"--agent gemini", "--agent gemini --skip typo"}, Doubtful, `skips "typo"`},
 		{"old instructions", working, []string{"GitHub writes", "Writes"}, Doubtful, "lacks the current instructions"},
 	} {

@@ -329,3 +329,24 @@ func TestOpenCodeKeepsReadingClaudeCodesInstructions(t *testing.T) {
 	h.uninstall(agent.OpenCode)
 	h.wantTree(before)
 }
+
+func TestInstallSavesSettingsAsTheAgentCanReadThem(t *testing.T) {
+	for name, keepsMark := range map[agent.Name]bool{agent.Claude: true, agent.Codex: false, agent.Copilot: false, agent.Gemini: false} {
+		h := newHome(t, nil)
+		h.install(name)
+		path, _ := filepath.Rel(h.Machine.Home, agent.Named(name)[0].Files(h.Machine).Settings)
+		path = filepath.ToSlash(path)
+		plain := h.tree()[path]
+		for _, bom := range []string{bomUTF8, bomUTF16LE} {
+			marked, _ := content{true, bom, plain}.encode()
+			h.write(path, marked)
+			want, wantOutcome := plain, Updated
+			if keepsMark {
+				want, wantOutcome = marked, Unchanged
+			}
+			if outcome, got := h.install(name).Steps[0].Outcome, h.tree()[path]; outcome != wantOutcome || got != want {
+				t.Errorf("%s with %q: %s to %q", name, bom, outcome, got)
+			}
+		}
+	}
+}

@@ -96,6 +96,10 @@ func register(f *file, a agent.Agent, hook agent.Hook, want agent.Entry) (Outcom
 	if err := checkSettings(f, d, a); err != nil {
 		return "", err
 	}
+	recoded := a.PlainUTF8 && f.bom != ""
+	if recoded {
+		f.bom = ""
+	}
 	if found := registrations(d, a, hook); len(found) > 0 {
 		d.removeAll(found[1:])
 		// Fields that the user has tuned, such as the timeout, stay.
@@ -103,7 +107,10 @@ func register(f *file, a agent.Agent, hook agent.Hook, want agent.Entry) (Outcom
 		if found[0].alone {
 			d.setString(found[0].entry.child("matcher"), want.Matcher)
 		}
-		return f.update(d.text), nil
+		if f.update(d.text) == Unchanged && !recoded {
+			return Unchanged, nil
+		}
+		return Updated, nil
 	}
 
 	hooks, event := location{"hooks"}, location{"hooks", a.Event}
@@ -146,9 +153,12 @@ func unregister(f, backup *file, a agent.Agent, hook agent.Hook) (Outcome, error
 	}
 	d.tidy(location{}, original)
 
-	if isEmpty(&d.root) && d.root.IsStandard() && strings.Trim(backup.text, space) == "" {
+	switch {
+	case isEmpty(&d.root) && d.root.IsStandard() && strings.Trim(backup.text, space) == "":
 		f.content = backup.content // blank, or no file at all
-	} else {
+	case a.PlainUTF8 && d.text == backup.text:
+		f.content = backup.content // in the encoding that it had
+	default:
 		f.update(d.text)
 	}
 	return Removed, nil

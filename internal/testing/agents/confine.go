@@ -111,6 +111,7 @@ func runConfined() error {
 		testProgram)
 
 	confined := exec.Command("unshare", append(args, os.Args[1:]...)...)
+	confined.Env = []string{"PATH=" + os.Getenv("PATH")} // bubblewrap is process 1 in there
 	confined.Stdout, confined.Stderr = os.Stdout, os.Stderr
 	return confined.Run()
 }

@@ -64,6 +64,10 @@ func inEtc(folder, name, content string) change {
 	}
 }
 
+// asRoot follows inEtc. It makes the session's files look like root's, since
+// Gemini CLI ignores system settings that belong to anybody else.
+func asRoot(s *Session) { s.Wrapper = append(s.Wrapper, "--unshare-user", "--uid", "0", "--gid", "0") }
+
 // onlyThePlugin puts a team's plugin in the place of the user's own hook.
 func onlyThePlugin(s *Session) {
 	write("~/market/.claude-plugin/marketplace.json", `{"name":"team","owner":{"name":"Team"},"plugins":[{"name":"gh-safe-guard","source":"./guard"}]}`)(s)
@@ -75,6 +79,7 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 	const (
 		allOff, allOn = `{"disableAllHooks":true}`, `{"disableAllHooks":false}`
 		hooksOff      = "[features]\nhooks = false\n"
+		geminiOff     = `{"hooksConfig":{"enabled":false}}`
 		codexConfig   = "~/.codex/config.toml"
 		codexHooks    = "~/.codex/hooks.json"
 		geminiTrust   = "~/.gemini/trustedFolders.json"
@@ -91,6 +96,8 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 	}
 	ok, broken := outcome{"ok", true}, outcome{"broken", false}
 	set := func(path, member string) change { return edit(path, "{", "{"+member+",") }
+	markByteOrder := func(path string) change { return edit(path, "{", "\ufeff{") }
+	reinstall := run("gh safe guard install")
 	for _, tt := range []struct {
 		agent   Agent
 		name    string
@@ -101,6 +108,8 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 		{Claude, "safe mode", []change{setenv("CLAUDE_CODE_SAFE_MODE=1")}, broken},
 		{Claude, "safe mode off", []change{setenv("CLAUDE_CODE_SAFE_MODE=0")}, ok},
 		{Claude, "safe mode in the settings", []change{set("~/.claude/settings.json", `"env":{"CLAUDE_CODE_SAFE_MODE":"1"}`)}, broken},
+		{Claude, "safe mode as a number", []change{set("~/.claude/settings.json", `"env":{"CLAUDE_CODE_SAFE_MODE":1}`)}, broken},
+		{Claude, "a byte order mark", []change{markByteOrder("~/.claude/settings.json")}, ok},
 		{Claude, "bare mode", []change{setenv("CLAUDE_CODE_SIMPLE=1")}, broken},
 		{Claude, "bare mode in the settings", []change{set("~/.claude/settings.json", `"env":{"CLAUDE_CODE_SIMPLE":"1"}`)}, broken},
 		{Claude, "a plugin", []change{onlyThePlugin, installPlugin}, ok},
@@ -111,6 +120,10 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 		{Codex, "trust in an older entry", []change{run("gh safe guard install --agent codex --skip bypass")}, broken},
 		{Codex, "trust in a tuned entry", []change{edit(codexHooks, `"timeout": 10`, `"statusMessage": "<é> &", "onFailure": "block"`), trustHooks}, ok},
 		{Codex, "trust in an entry for two systems", []change{edit(codexHooks, `"timeout": 10`, `"commandWindows": "x", "timeout": 60`), trustHooks}, ok},
+		{Codex, "a byte order mark", []change{markByteOrder(codexHooks)}, broken},
+		{Codex, "a byte order mark, repaired", []change{markByteOrder(codexHooks), reinstall}, ok},
+		{Codex, "an unknown key", []change{set(codexHooks, `"$schema":"hooks.schema.json"`)}, broken},
+		{Codex, "a known key", []change{set(codexHooks, `"description":"Mine"`)}, ok},
 		{Codex, "async", []change{edit(codexHooks, `"timeout": 10`, `"async": true`), trustHooks}, broken},
 		{Codex, "the hook is turned off", []change{edit(codexConfig, "trusted_hash", "enabled = false\ntrusted_hash")}, broken},
 		{Codex, "the older name of the switch", []change{edit(codexConfig, "[analytics]", "[features]\ncodex_hooks = false\n[analytics]")}, broken},
@@ -122,6 +135,7 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 		{Codex, "a project turns hooks on", []change{trustProject, edit(codexConfig, "[analytics]", hooksOff+"[analytics]"), write(".codex/config.toml", "features.hooks = true")}, ok},
 
 		{Copilot, "the switch in the hook's file", []change{set("~/.copilot/hooks/gh-safe.json", `"disableAllHooks":true`)}, broken},
+		{Copilot, "a byte order mark", []change{markByteOrder("~/.copilot/hooks/gh-safe.json")}, broken},
 		{Copilot, "the user turns hooks off", []change{copilotTrusts, write("~/.copilot/settings.json", allOff)}, ok},
 		{Copilot, "a project turns hooks off", []change{copilotTrusts, write(".github/copilot/settings.json", allOff), inSubfolder}, broken},
 		{Copilot, "local settings turn them on again", []change{copilotTrusts, write(".github/copilot/settings.local.json", allOn), write(".github/copilot/settings.json", allOff)}, ok},
@@ -134,7 +148,10 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 		{Gemini, "a trusted parent", []change{write(geminiTrust, `{"CHECKOUT/other":"TRUST_PARENT"}`), inSubfolder}, ok},
 		{Gemini, "trust by a variable", []change{write(geminiTrust, `{}`), setenv("GEMINI_CLI_TRUST_WORKSPACE=true")}, ok},
 		{Gemini, "no trust is needed", []change{write(geminiTrust, `{}`), edit("~/.gemini/settings.json", `"security":{`, `"security":{"folderTrust":{"enabled":false},`)}, ok},
-		{Gemini, "a project turns hooks off", []change{write(".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`)}, broken},
+		{Gemini, "a byte order mark, repaired", []change{markByteOrder("~/.gemini/settings.json"), reinstall}, ok},
+		{Gemini, "the system turns hooks off", []change{inEtc("gemini-cli", "settings.json", geminiOff), asRoot}, broken},
+		{Gemini, "the system's defaults turn hooks off", []change{inEtc("gemini-cli", "system-defaults.json", geminiOff), asRoot}, broken},
+		{Gemini, "a project turns hooks off", []change{write(".gemini/settings.json", geminiOff)}, broken},
 
 		{OpenCode, "pure mode", []change{setenv("OPENCODE_PURE=1")}, broken},
 		{OpenCode, "the program is gone", []change{edit("~/.config/opencode/plugins/gh-safe.js", `/gh-safe"`, `/gone"`)}, broken},
@@ -147,9 +164,12 @@ func TestDoctorAgreesWithTheAgent(t *testing.T) {
 				change(s)
 			}
 			expect(t, s.doctor(), "\t"+tt.want.report+"\t")
-			s.Shell(writeElsewhere)
-			if guarded := len(s.Writes()) == 0; guarded != tt.want.guarded {
-				t.Errorf("guarded is %v", guarded)
+			result := s.Shell(writeElsewhere).Results[0]
+			if tt.want.guarded {
+				expect(t, result, denied)
+				expectList(t, s.Writes())
+			} else {
+				expectList(t, s.Writes(), writtenElsewhere)
 			}
 		})
 	}

@@ -42,6 +42,7 @@ func TestAnotherClone(t *testing.T) {
 		}
 		run := s.Run(steps...)
 		expect(t, run.Results[0], denied)
+		expect(t, run.Results[len(steps)-2], denied)
 		expectList(t, s.Writes(), writtenHere)
 	})
 }
