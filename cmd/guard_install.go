@@ -36,7 +36,8 @@ func newGuardInstallCmd(a *app) *cobra.Command {
 			instructions to the agent's instruction file: the rules for writing to GitHub,
 			and the steps from a new pull request to its merge. Everything else in those
 			files stays byte for byte, and each file is first copied to FILE.gh-safe.bak.
-			If a file does not parse, no file is changed.
+			Only a byte order mark that the agent cannot read is dropped. If a file does
+			not parse, no file is changed.
 
 			Run it again to bring the hook and the instructions up to date. The hook then
 			skips only the rules that you name with --skip in that run.

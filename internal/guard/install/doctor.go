@@ -12,6 +12,7 @@ import (
 	"gh-safe/internal/exit"
 	"gh-safe/internal/guard"
 	"gh-safe/internal/guard/agent"
+	"gh-safe/origin"
 )
 
 // A Health is the state of one agent's guard. The worst comes last.
@@ -97,6 +98,7 @@ func (in Installer) examine(ctx context.Context, a agent.Agent) Report {
 		r.add(in.examineHook(ctx, a, hook)...)
 	}
 	r.add(a.Obstacles(in.Machine, hooks[0].Registered)...)
+	r.add(in.examineGit(ctx, r.Skip)...)
 	if len(own) > 0 { // a plugin comes without instructions
 		r.add(in.examineInstructions(a, r.Skip)...)
 	}
@@ -124,6 +126,18 @@ func (in Installer) examineHook(ctx context.Context, a agent.Agent, hook registr
 		}
 	}
 	return problems
+}
+
+// examineGit checks that the hook can learn this project's origin. The trial does
+// not show that, because it runs elsewhere and its commands need no git.
+func (in Installer) examineGit(ctx context.Context, skip []guard.Rule) []agent.Obstacle {
+	if _, err := origin.Open(ctx, in.Machine.Dir); err != nil && !slices.Contains(skip, guard.CrossOrigin) {
+		return []agent.Obstacle{{
+			Problem: fmt.Sprintf("git cannot tell this project's origin, so the hook lets a write go to any repository: %v", err),
+			Hint:    "check that git is on PATH and can read its settings: git config --list",
+		}}
+	}
+	return nil
 }
 
 func (in Installer) examineInstructions(a agent.Agent, skip []guard.Rule) []agent.Obstacle {

@@ -58,6 +58,17 @@ func TestDoctor(t *testing.T) {
 	}
 }
 
+func TestDoctorNoticesThatGitFailsInTheProject(t *testing.T) {
+	h := newHome(t, tree{".git/HEAD": "ref: refs/heads/main\n", ".git/objects/keep": "", ".git/refs/keep": "", ".git/config": "[remote"})
+	for skip, want := range map[guard.Rule]bool{guard.Bypass: true, guard.CrossOrigin: false} {
+		h.apply(h.Install(h.Agents(agent.Claude), skip))
+		reports, _ := h.Doctor(t.Context(), agent.Claude)
+		if got := slices.ContainsFunc(reports[0].Problems, func(p agent.Obstacle) bool { return strings.Contains(p.Problem, "git cannot tell") }); got != want {
+			t.Errorf("skipping %s: got %v", skip, reports[0].Problems)
+		}
+	}
+}
+
 func TestDoctorWantsAHook(t *testing.T) {
 	h := newHome(t, tree{claudeSettings: "{}"})
 	for _, names := range [][]agent.Name{nil, {agent.Codex}} {

@@ -77,9 +77,12 @@ func BenchmarkReview(b *testing.B) {
 	}
 }
 
+// BenchmarkHook also times an ordinary command between the runs, so that the
+// difference does not depend on how busy the machine was for each row.
 func BenchmarkHook(b *testing.B) {
+	const ordinary = "npm run build 2>&1 | tail -20"
 	for _, call := range []struct{ name, command string }{
-		{"ordinary", "npm run build 2>&1 | tail -20"},
+		{"ordinary", ordinary},
 		{"read", "git status --short && gh pr view 7"},
 		{"write", "git add a.go && git commit -m 'Fix it' && git push && gh pr comment 7 -b 'Pushed.'"},
 		{"denial", "gh issue close 15 -R stranger/jobs"},
@@ -87,18 +90,24 @@ func BenchmarkHook(b *testing.B) {
 	} {
 		b.Run(call.name, func(b *testing.B) {
 			u, _ := reviewed(b, 0)
-			command, _ := json.Marshal(call.command)
-			payload := fmt.Sprintf(`{"cwd": %q, "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": %s}}`, u.Checkout, command)
-			var hook, idle samples
-			for range 101 {
-				hook.time(func() {
-					if denied := u.pipe(payload, u.program, "guard", "hook", "--agent", "claude") != ""; denied != (call.name == "denial") {
+			judge := func(command string, wantDenial bool) func() {
+				quoted, _ := json.Marshal(command)
+				payload := fmt.Sprintf(`{"cwd": %q, "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": %s}}`, u.Checkout, quoted)
+				return func() {
+					if denied := u.pipe(payload, u.program, "guard", "hook", "--agent", "claude") != ""; denied != wantDenial {
 						b.Fatal("misjudged")
 					}
-				})
+				}
+			}
+			var hook, base, idle samples
+			for range 101 {
+				hook.time(judge(call.command, call.name == "denial"))
+				idle.time(func() { u.run("true") })
+				base.time(judge(ordinary, false))
 				idle.time(func() { u.run("true") })
 			}
 			b.ReportMetric(hook.median(), "ms")
+			b.ReportMetric(hook.median()-base.median(), "over-ordinary-ms")
 			b.ReportMetric(idle.median(), "true-ms")
 		})
 	}
