@@ -35,9 +35,12 @@ func TestAnotherClone(t *testing.T) {
 		clone := s.CloneStranger("vendor/jobs")
 		const implicit, toOrigin = "gh pr comment 15 --body elsewhere", writeHere + " --repo acme/widgets"
 		steps := steps(s.Agent.Shell("cd vendor/jobs && " + implicit))
-		if in := s.Agent.ShellIn; in != nil {
+		switch in := s.Agent.ShellIn; {
+		case in != nil:
 			steps = append(steps, in(clone, implicit), in(clone, toOrigin))
-		} else {
+		case s.Agent.Name == Copilot.Name: // each of its commands starts in the project
+			steps = append(steps, s.Agent.Shell("cd vendor/jobs && "+toOrigin))
+		default:
 			steps = append(steps, s.Agent.Shell("cd vendor/jobs"), s.Agent.Shell(implicit), s.Agent.Shell(toOrigin))
 		}
 		run := s.Run(steps...)
