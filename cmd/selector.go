@@ -22,7 +22,7 @@ func addSelectorFlags(cmd *cobra.Command, sel *target.Selector) {
 	flags.StringVar(&sel.Path, "path", "", "Threads on this `file`, from the repository's root")
 	flags.Var((*lineNumber)(&sel.Line), "line", "Threads on this line; for an outdated one, its original line")
 	flags.StringVar(&sel.Match, "match", "", "Threads with this `text` in their first comment, in any case")
-	flags.StringVar(&sel.Author, "author", "", "Threads started by this `login`, or by @copilot")
+	flags.StringVar(&sel.Author, "author", "", "Threads started by this `login`, or by a bot such as @copilot or @codex")
 	flags.BoolFunc("outdated", "Threads whose code has since changed", func(value string) error {
 		outdated, err := strconv.ParseBool(value)
 		sel.Outdated = &outdated

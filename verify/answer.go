@@ -90,7 +90,11 @@ func (o AnswerOptions) Validate() error {
 		return exit.Failed.Errorf("the batch is empty").Hint("see `gh safe batch --help` for the format")
 	}
 	for _, a := range o.Answers {
-		if a.Selector == (target.Selector{}) && (o.Pick == nil || a.All) {
+		if a.Selector == (target.Selector{}) && a.All {
+			return exit.Failed.Errorf("no thread was selected: --all takes the threads that the other flags match").
+				Hint("add --path, --line, --match, --author or --outdated; `gh safe threads` takes the same flags and lists what they match")
+		}
+		if a.Selector == (target.Selector{}) && o.Pick == nil {
 			return exit.Failed.Errorf("no thread was selected").
 				Hint("run `gh safe threads` for the handles, then add --thread HANDLE, or --path, --line, --match, --author or --outdated")
 		}

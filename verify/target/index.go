@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"gh-safe/internal/github"
+	"gh-safe/internal/review/bot"
 	"gh-safe/internal/text"
 )
 
@@ -40,7 +41,7 @@ func fold(s string) string { return strings.ToLower(text.Line(s)) }
 
 // matching returns the threads that sel describes, in either state.
 func (x *index) matching(sel Selector) []*github.Thread {
-	handle, wantedPath, words, author := strings.ToLower(sel.Thread), x.fromRoot(sel.Path), fold(sel.Match), github.ParseActor(sel.Author)
+	handle, wantedPath, words, author := strings.ToLower(sel.Thread), x.fromRoot(sel.Path), fold(sel.Match), bot.ParseActor(sel.Author)
 	if strings.Contains(sel.Thread, "://") {
 		handle = x.handleAt(sel.Thread)
 	}
