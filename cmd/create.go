@@ -6,6 +6,8 @@ import (
 	"github.com/MakeNowJust/heredoc/v2"
 	"github.com/spf13/cobra"
 
+	"gh-safe/internal/exit"
+	"gh-safe/origin"
 	"gh-safe/verify"
 	"gh-safe/verify/protocol"
 )
@@ -34,16 +36,28 @@ func newCreateCmd(a *app) *cobra.Command {
 		Example: examples(`
 			$ gh safe create --title 'Retry failed requests' -F description.md
 			$ gh safe create --title 'Fix a typo' -b 'In the README.' -R PARENT/REPO --draft`),
-		Args: withUsage(cobra.NoArgs),
+		Args: withUsage(cobra.MatchAll(cobra.NoArgs, needsTitle)),
 		RunE: func(cmd *cobra.Command, _ []string) error { return runCreate(cmd, a, &opts) },
 	}
 	cmd.Flags().StringVar(&opts.Title, "title", "", "The pull request's title, as one line of `text`")
-	cobra.CheckErr(cmd.MarkFlagRequired("title"))
 	opts.body.addFlags(cmd)
-	cmd.Flags().StringVar(&opts.Base, "base", "", "Propose the change for `branch` instead of the default branch")
-	cmd.Flags().BoolVar(&opts.Draft, "draft", false, "Open it as a draft")
+	cmd.Flags().StringVarP(&opts.Base, "base", "B", "", "Propose the change for `branch` instead of the default branch")
+	cmd.Flags().BoolVarP(&opts.Draft, "draft", "d", false, "Open it as a draft")
 	opts.addFlags(cmd)
 	return cmd
+}
+
+// needsTitle runs before the output flags are checked, because people who know
+// `gh pr create` give the title with -t.
+func needsTitle(cmd *cobra.Command, _ []string) error {
+	if cmd.Flags().Changed("title") {
+		return nil
+	}
+	err := exit.Failed.Errorf("no title was given").Hint("give it with --title TEXT")
+	if cmd.Flags().Changed("template") {
+		err.Hint("in gh safe, -t is short for --template")
+	}
+	return err
 }
 
 func runCreate(cmd *cobra.Command, a *app, opts *createOptions) (err error) {
@@ -54,8 +68,16 @@ func runCreate(cmd *cobra.Command, a *app, opts *createOptions) (err error) {
 		result, err := verify.Create(ctx, s, opts.target(nil), opts.CreateOptions)
 		hintDiverged(err, "")
 		if result.InFork {
-			a.io.Notice("origin is a fork, and this pull request is for the fork itself; for the parent, add -R PARENT/REPO")
+			a.io.Notice("origin is a fork, and this pull request is for the fork itself; for the parent, add -R " + parentName(s.Checkout))
 		}
 		return result.Result, err
 	})
+}
+
+// parentName returns a fork's parent as -R takes it, or a placeholder if no remote names it.
+func parentName(checkout *origin.Checkout) string {
+	if repo, ok := checkout.GHDefault(); ok && !checkout.IsOrigin(repo) {
+		return repo.NameOn(checkout.Host())
+	}
+	return "PARENT/REPO"
 }

@@ -45,9 +45,9 @@ func newMergeCmd(a *app) *cobra.Command {
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return runMerge(cmd, a, &opts, args) },
 	}
-	cmd.Flags().BoolVar(&opts.squash, "squash", false, "Squash the commits into one")
-	cmd.Flags().BoolVar(&opts.merge, "merge", false, "Make a merge commit")
-	cmd.Flags().BoolVar(&opts.rebase, "rebase", false, "Put the commits on top of the base")
+	cmd.Flags().BoolVarP(&opts.squash, "squash", "s", false, "Squash the commits into one")
+	cmd.Flags().BoolVarP(&opts.merge, "merge", "m", false, "Make a merge commit")
+	cmd.Flags().BoolVarP(&opts.rebase, "rebase", "r", false, "Put the commits on top of the base")
 	cmd.MarkFlagsMutuallyExclusive("squash", "merge", "rebase")
 	cmd.Flags().StringVar(&opts.Head, "head", "", "Refuse unless the head is this `commit`")
 	addChoicesFlag(cmd, &opts.Despite, "despite", "Accept these blockers", review.Blockers()...)

@@ -8,7 +8,7 @@ import (
 )
 
 const safeFlags argv.Syntax = "help,h repo,R= body,b= body-file,F= thread= path= line= match= author= reason= reviewer= file= " +
-	"timeout= interval= json= jq,q= template,t= base= pr= name= expect-head= allow-path= agent= skip= instructions= plugin= " +
+	"timeout= interval= json= jq,q= template,t= base,B= pr= name= expect-head= allow-path= agent= skip= instructions= plugin= " +
 	"failed-check= title= head= despite= sticky= since= for= allow="
 
 // safe follows gh safe's own commands.
