@@ -69,13 +69,14 @@ func runStepPrepare(ctx context.Context, a *app, job step.Job, task step.Task, p
 		if task.Pull, err = client.Pull(ctx, repo, pull, review.Everything); err != nil {
 			return err
 		}
+		step.TrustCaller(task.Pull.Issue, event)
 		live, task.Digest = task.Pull.Repo, plainDigest(review.Read(ctx, review.Subject{Client: client, Pull: task.Pull}, checkout))
 	case event.OnIssue():
-		issue, err := client.Issue(ctx, repo, event.Number())
-		if err != nil {
+		if task.Issue, err = client.Issue(ctx, repo, event.Number()); err != nil {
 			return err
 		}
-		live, task.IssueComments = issue.Repo, issue.Comments
+		step.TrustCaller(task.Issue, event)
+		live = task.Issue.Repo
 	default:
 		if live, err = client.Repository(ctx, repo); err != nil {
 			return err

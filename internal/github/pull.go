@@ -197,6 +197,7 @@ func (c *Client) pull(ctx context.Context, repo repositoryNode, n *pullNode, par
 		return nil, err
 	}
 	p.Threads, err = c.threads(ctx, threads)
+	p.shareRoles()
 	for _, t := range p.Threads {
 		t.ByStranger = p.IsStranger(t.First().Author, t.First().HasRole)
 	}

@@ -17,3 +17,24 @@ func (p *Pull) IsStranger(author Actor, hasRole bool) bool {
 		slices.ContainsFunc(p.RequestEvents, func(e Request) bool { return e.Reviewer.Is(author) })
 	return !asked && !author.Is(p.Author) && !author.Is(p.Viewer)
 }
+
+// shareRoles gives each comment the role that its author's reviews show. Only a
+// review tells that a private member of the organization can push, and the token
+// of an Actions job sees no private membership.
+func (p *Pull) shareRoles() {
+	hasRole := map[Actor]bool{}
+	for _, review := range p.Reviews {
+		if review.HasRole && review.Author.Login != "" {
+			hasRole[review.Author] = true
+		}
+	}
+	share := func(comments []Comment) {
+		for i := range comments {
+			comments[i].HasRole = comments[i].HasRole || hasRole[comments[i].Author]
+		}
+	}
+	share(p.Comments)
+	for _, t := range p.Threads {
+		share(t.Comments)
+	}
+}

@@ -37,7 +37,7 @@ type Task struct {
 	Pull   *github.Pull // captured with [review.Everything]; nil if the run is about none
 	Digest string       // of Pull
 
-	IssueComments []github.Comment // if the run is about an issue
+	Issue *github.Issue // nil unless the run is about an issue
 }
 
 // An attachment is a file of the task, and the sentence that tells the agent of it.
@@ -85,10 +85,10 @@ func attachments(task Task, event gate.Event) []attachment {
 			attachment{"description.md", describe(task.Pull.Title, task.Pull.Body), "Its title and description are in %s."},
 			attachment{"digest.md", task.Digest, "Its open review threads, other findings and checks are in %s."})
 	}
-	if event.OnIssue() {
+	if task.Issue != nil {
 		all = append(all,
 			attachment{"description.md", describe(event.Issue.Title, event.Issue.Body), "The comment is on an issue, whose title and text are in %s."},
-			attachment{"thread.md", describeConversation(task.IssueComments), "Its latest comments are in %s."})
+			attachment{"thread.md", describeConversation(task.Issue), "Its latest comments are in %s."})
 	}
 	if event.InThread() && task.Pull != nil {
 		all = append(all, attachment{"thread.md", describeThread(task.Pull, event.Comment.URL), "The comment is in a review thread, which is in %s."})
@@ -105,12 +105,27 @@ func describe(title, body string) string {
 	return "# " + text.Line(title) + "\n\n" + markdown.Join(markdown.Visible(body)) + "\n"
 }
 
-// describeConversation leaves out the words of people who have no role in the
-// repository, since anyone can comment on a public issue.
-func describeConversation(comments []github.Comment) string {
+// TrustCaller counts the person who called the agent as having a role in the
+// conversation. The gate has checked that person, but the job's token shows a
+// private member of the organization as a stranger.
+func TrustCaller(conversation *github.Issue, event gate.Event) {
+	if event.Comment == nil {
+		return
+	}
+	caller := github.ParseActor(event.Comment.User.Login)
+	for i, c := range conversation.Comments {
+		conversation.Comments[i].HasRole = c.HasRole || c.Author == caller
+	}
+}
+
+// describeConversation leaves out hidden comments. In a public repository, where
+// anyone can comment, it also leaves out the words of people who have no role.
+func describeConversation(issue *github.Issue) string {
 	var lines []string
-	for _, c := range comments {
-		words := review.Words{Author: c.Author.String(), URL: c.URL, IsMine: c.Mine, IsStranger: !c.HasRole && !c.Mine, IsMinimized: c.IsMinimized}
+	for _, c := range issue.Comments {
+		words := review.Words{
+			Author: c.Author.String(), URL: c.URL, IsMine: c.Mine, IsMinimized: c.IsMinimized, IsStranger: !c.HasRole && !c.Mine && !issue.Repo.IsPrivate,
+		}
 		words.Text = markdown.Join(markdown.Visible(c.Body))
 		lines = append(append(lines, words.Lines()...), "")
 	}

@@ -1,6 +1,7 @@
 package fakehub
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -44,7 +45,7 @@ func (p *Post) lastEditedAt() *scalar {
 
 // association returns how an author is related to the repository.
 func (r *Repo) association(login string) string {
-	if login == Ghost || strings.HasSuffix(login, "]") || r.roles[strings.ToLower(login)] == "none" {
+	if login == Ghost || strings.HasSuffix(login, "]") || r.roles[strings.ToLower(login)] == "none" || slices.Contains(r.PrivateMembers, login) {
 		return "NONE"
 	}
 	return "COLLABORATOR"

@@ -19,6 +19,9 @@ type Repo struct {
 	// real pushes. Without one, commits are made up: see [Repo.Push].
 	GitDir string
 
+	// PrivateMembers keep their roles, but their posts show no association.
+	PrivateMembers []string
+
 	hub      *Hub
 	name     string
 	branches map[string]commit
