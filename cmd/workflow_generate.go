@@ -45,7 +45,7 @@ func newWorkflowGenerateCmd(a *app) *cobra.Command {
 			  hosts            what the engine and the check may reach; confines a command
 			  setup            a script that runs before the engine, with the network
 			  environment      the Actions environment that holds the secrets
-			  timeout-minutes  for the engine, and again for the check (default: 30)
+			  timeout-minutes  for the job; with check, for each step (default: 30)
 			  prompt           the task; or prompt-file, a path from the repository's root
 			  output           report (default), review, or patch (default for comment)
 			    issue          report, on schedule or manual: the issue to comment on

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,7 +23,13 @@ func (s *Sandbox) mounts(c Command, temp string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"--bind", temp, "/tmp", "--bind", s.home(), home, "--dir", "/var/tmp", "--ro-bind", self, Program}
+	accounts, err := s.writeAccounts()
+	if err != nil {
+		return nil, err
+	}
+	args := []string{
+		"--bind", temp, "/tmp", "--bind", s.home(), home, "--dir", "/var/tmp", "--ro-bind", self, Program, "--ro-bind", accounts, accountsFile,
+	}
 
 	for _, dir := range runnerDirs {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
@@ -45,6 +52,28 @@ func (s *Sandbox) mounts(c Command, temp string) ([]string, error) {
 		return append(args, "--bind", s.checkout(), s.config.Workspace), nil
 	}
 	return append(args, "--ro-bind", s.checkout(), s.config.Workspace), nil
+}
+
+const accountsFile = "/etc/passwd"
+
+// writeAccounts makes a copy of the machine's accounts in which this user has the
+// sandbox's home, and returns its path. Java looks there instead of at HOME, so
+// Maven and Gradle would otherwise lose their downloads after each command.
+func (s *Sandbox) writeAccounts() (string, error) {
+	accounts, err := os.ReadFile(accountsFile)
+	if err != nil {
+		return "", err
+	}
+	const idField, homeField = 2, 5
+	lines := strings.Split(string(accounts), "\n")
+	for i, line := range lines {
+		if fields := strings.Split(line, ":"); len(fields) > homeField && fields[idField] == strconv.Itoa(os.Getuid()) {
+			fields[homeField] = home
+			lines[i] = strings.Join(fields, ":")
+		}
+	}
+	path := filepath.Join(s.config.Dir, "passwd")
+	return path, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600)
 }
 
 // toolDirs returns the folders that the programs on searchPath need, beyond the

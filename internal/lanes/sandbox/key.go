@@ -20,12 +20,13 @@ type Key struct {
 	ReadHosts   []string // like Hosts, but only for requests that change nothing
 }
 
-// placeholder starts as the key does where engines tell kinds of key by that.
+// placeholder starts as the key does, because some engines tell kinds of key by
+// that. The x's keep it from being refused as a real key when an answer quotes it.
 func (k Key) placeholder() string {
 	placeholder := "gh_safe_" + k.Name + "_placeholder"
 	for _, kind := range []string{"sk-ant-oat01-", "sk-ant-api03-", "sk-", "github_pat_", "gho_", "ghu_", "ghs_", "ghp_"} {
 		if strings.HasPrefix(k.Value, kind) {
-			return kind + placeholder
+			return kind + "xxxxxx_" + placeholder
 		}
 	}
 	return placeholder

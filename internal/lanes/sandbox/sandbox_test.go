@@ -140,7 +140,9 @@ func TestTheEnvironmentHoldsNoSecret(t *testing.T) {
 		"JAVA_HOME=/usr/lib/jvm", "PATH=/usr/bin", "MODEL_KEY=" + key.Value, "COPY=Bearer " + key.Value, "GH_TOKEN=made-up-token-0123456789",
 		"ACTIONS_RESULTS_URL=https://runner.test", "GITHUB_ENV=/runner/env", "https_proxy=http://proxy.test",
 	}, Network{Keys: []Key{key}})
-	want := []string{"JAVA_HOME=/usr/lib/jvm", "PATH=/usr/bin:" + home + "/.local/bin", "HOME=" + home, "TMPDIR=/tmp", "MODEL_KEY=" + key.placeholder()}
+	want := []string{
+		"JAVA_HOME=/usr/lib/jvm", "PATH=/usr/bin:" + homePath, "HOME=" + home, "TMPDIR=/tmp", "NPM_CONFIG_PREFIX=" + home + "/.local", "MODEL_KEY=" + key.placeholder(),
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

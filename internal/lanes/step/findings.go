@@ -39,6 +39,10 @@ func SplitFindings(report string) (summary string, findings []byte) {
 		if err != nil || slices.ContainsFunc(all, func(f finding) bool { return strings.TrimSpace(f.Body) == "" }) {
 			continue
 		}
+		// Models often tag the findings as json, but such a block can also be an example.
+		if tag != findingsTag && !slices.ContainsFunc(all, func(f finding) bool { return f.Path != "" }) {
+			continue
+		}
 		summary = strings.TrimSpace(strings.Join(slices.Concat(lines[:start], lines[start+length+2:]), "\n"))
 		if isNothing(summary) {
 			summary = ""

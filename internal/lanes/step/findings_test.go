@@ -11,6 +11,7 @@ func TestSplitFindings(t *testing.T) {
 		{"Fine.", "Fine.", ""},
 		{"Look.\n```findings\n" + one + "\n```", "Look.", one},
 		{"Look.\r\n```json\r\n" + one + "\r\n```\r\nThanks.", "Look.\r\nThanks.", one},
+		{"```findings\n" + one + "\n```\nIt returns:\n```json\n[]\n```", "It returns:\n```json\n[]\n```", one},
 		{"NONE\n```findings\n[]\n```", "", ""},
 		{"```findings\n" + `[{"body": "Delete it.", "suggestion": "", "severity": 1}]` + "\n```", "", `[{"body":"Delete it.","suggestion":""}]`},
 	} {
@@ -35,6 +36,7 @@ func FuzzSplitFindings(f *testing.F) {
 func TestABlockThatCannotBeReadIsKept(t *testing.T) {
 	for _, report := range []string{
 		"```findings\n[{\"line\": \"one\", \"body\": \"Why?\"}]\n```", "```json\n[{\"name\": \"an example\"}]\n```", "```findings\n[{\"body\": \"Cut",
+		"```json\n[{\"body\": \"A request of the code under review.\"}]\n```", "It returns:\n```json\nnull\n```",
 	} {
 		if summary, findings := SplitFindings(report); summary != report || findings != nil {
 			t.Errorf("%q gives %q and %s", report, summary, findings)

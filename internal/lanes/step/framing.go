@@ -42,6 +42,10 @@ func framing(agent manifest.Agent, canEdit bool, event gate.Event) []string {
 	if agent.Output == manifest.Review {
 		lines = append(lines, findingsFraming)
 	}
+	if canEdit && agent.Setup != "" {
+		lines = append(lines, "A setup script has run. Git ignores the files and folders that it made, so your edits there are not proposed "+
+			"unless you name the files to `git add --force`.")
+	}
 	if canEdit && agent.Check != "" {
 		lines = append(lines, "When you have finished, this script checks your change:", markdown.CodeBlock(agent.Check))
 	}

@@ -18,6 +18,10 @@ const (
 
 	// maxRefusedHosts is how many different hosts a log names as refused.
 	maxRefusedHosts = 20
+
+	// quoteMark starts each line of a command's output in the log. Spaces would not
+	// do, because the runner skips them when it looks for its own commands.
+	quoteMark = "| "
 )
 
 // A logWriter passes a command's lines to the job's log, except those that hold
@@ -55,6 +59,15 @@ func (w *logWriter) finish() []string {
 	return w.tail
 }
 
+// quoted returns a command's lines as an error may list them, since errors go to the log too.
+func quoted(lines []string) []string {
+	marked := make([]string, len(lines))
+	for i, line := range lines {
+		marked[i] = quoteMark + line
+	}
+	return marked
+}
+
 // noteRefusal says, once for each host, that the sandbox kept a command from it.
 func (w *logWriter) noteRefusal(address string) {
 	w.mu.Lock()
@@ -77,7 +90,7 @@ func (w *logWriter) print(line string) {
 		return
 	}
 	line = strings.ReplaceAll(text.Printable(strings.ToValidUTF8(line[:min(len(line), maxReport)], "\uFFFD")), "##[", "## [")
-	fmt.Fprintln(w.to, "|", line)
+	fmt.Fprintln(w.to, quoteMark+line)
 	if len(line) > tailLineWidth {
 		line = strings.ToValidUTF8(line[:tailLineWidth], "") + "…"
 	}

@@ -21,8 +21,9 @@ import (
 // ignoreLeftovers has git ignore the files that are new so far, so that what
 // setup made is not proposed as the agent's work.
 const ignoreLeftovers = `mkdir -p .git/info
-git ls-files -z --others --exclude-standard --directory --no-empty-directory |
-  sed -z 's/[][\\*? ]/\\&/g; s/\n/?/g; s|^|/|' | tr '\0' '\n' >> .git/info/exclude
+leftovers() { git ls-files --others --exclude-standard --directory --no-empty-directory "$@"; }
+leftovers | sed 's/^/gh safe: setup made this, which stays out of any patch: /'
+leftovers -z | sed -z 's/[][\\*? ]/\\&/g; s/\n/?/g; s|^|/|' | tr '\0' '\n' >> .git/info/exclude
 git diff --name-only | sed 's/^/gh safe: setup changed a tracked file, which any patch will include: /'`
 
 func bash(script string) []string { return []string{"bash", "-eo", "pipefail", "-c", script} }
@@ -40,7 +41,7 @@ func (j Job) RunSetup(ctx context.Context, script string, log io.Writer) error {
 		err = box.Run(ctx, command)
 	}
 	if tail := output.finish(); err != nil {
-		return exit.Failed.Errorf("setup failed: %w", err).List(tail...).Hint("it runs without sudo, and can write to the checkout, its home and /tmp")
+		return exit.Failed.Errorf("setup failed: %w", err).List(quoted(tail)...).Hint("it runs without sudo, and can write to the checkout, its home and /tmp")
 	}
 	return nil
 }
@@ -75,7 +76,7 @@ func (j Job) TakePatch(ctx context.Context, args []string, log io.Writer) error 
 		code = exit.Refused
 	}
 	// An empty file would say that the agent changed nothing.
-	return code.Errorf("no patch was made: %w", errors.Join(err, os.Remove(patch))).List(tail...)
+	return code.Errorf("no patch was made: %w", errors.Join(err, os.Remove(patch))).List(quoted(tail)...)
 }
 
 // A Check is a script that judges the agent's change.

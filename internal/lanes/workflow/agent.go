@@ -25,24 +25,28 @@ func Secrets(agent manifest.Agent) []manifest.Secret {
 // twoModes reports whether the gate chooses between reading and writing.
 func (v view) twoModes() bool { return v.Gated() && v.Patches() }
 
-// JobMinutes gives the check as much time as the engine has had.
+// JobMinutes leaves a job with a check enough time for each step to reach its own
+// limit. A job that ran out of time during the check would lose the patch.
 func (v view) JobMinutes() int {
-	if v.Check != "" {
-		return min(2*v.TimeoutMinutes+setUpMinutes, manifest.MaxTimeout)
+	const forOtherSteps = 15
+	if v.Check == "" {
+		return v.TimeoutMinutes
 	}
-	return v.TimeoutMinutes
+	steps := 2
+	if v.Setup != "" {
+		steps++
+	}
+	return min(steps*v.TimeoutMinutes+forOtherSteps, manifest.MaxTimeout)
 }
-
-// setUpMinutes is what a job with a check may spend outside the engine and the check.
-const setUpMinutes = 15
 
 // Tools returns the commands that install what the job runs. They come before
 // the checkout, so that nothing in it has a say.
 func (v view) Tools() string {
 	var lines []string
 	if v.Confined || v.Gated() || !v.Patches() {
+		// The update fails if any of the runner's many sources is down, so only the install counts.
 		// Ubuntu's AppArmor keeps an ordinary user from making the sandbox's namespaces.
-		lines = append(lines, "sudo apt-get update -qq && sudo apt-get install -qq bubblewrap",
+		lines = append(lines, "sudo apt-get update -qq || true; sudo apt-get install -qq bubblewrap",
 			"sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0")
 	}
 	if e := engine.Of(v.Engine); e.Package != "" {

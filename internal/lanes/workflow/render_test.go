@@ -152,6 +152,25 @@ func TestTheLongestCommandOfTheFirstReleaseStillFits(t *testing.T) {
 	}
 }
 
+// If the job ran out of time during the check, the patch would be lost.
+func TestTheCheckEndsBeforeItsJob(t *testing.T) {
+	_, files := generate(t, "version: 1\nagents: {a: {trigger: comment, engine: claude, prompt: Go., timeout-minutes: 20, setup: make deps, check: make test}}")
+	root, err := yamltree.Parse(files[0].content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := root.Get("jobs").Get("agent")
+	var limits []string
+	job.Scalars("", func(key string, value yamltree.Node) {
+		if key == "timeout-minutes" {
+			limits = append(limits, value.Text)
+		}
+	})
+	if !slices.Equal(limits, []string{"75", "20", "20"}) || !strings.Contains(files[0].content, "check --timeout 20m") {
+		t.Errorf("the job, setup and the engine have the limits %q in:\n%s", limits, files[0].content)
+	}
+}
+
 func TestLinters(t *testing.T) {
 	project, _ := generate(t, everyAgent())
 	unpinned, files := generate(t, "version: 1\nagents: {new: {trigger: comment, engine: claude, prompt: Go.}}")

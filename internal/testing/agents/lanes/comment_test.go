@@ -54,6 +54,44 @@ func TestAQuestionIsAnswered(t *testing.T) {
 	r.comment("claude", owner, question).want(readLane, "comment")
 }
 
+// A job's token sees a private member of the organization as somebody with no role.
+func TestAPrivateMembersWordsReachTheAgent(t *testing.T) {
+	r := newRepository(t).setUp("  helper: {trigger: comment, engine: claude, issues: true, prompt: Help.}")
+	r.Repo.SetRole("member", "write")
+	r.Repo.SetRole("stranger", "none")
+	r.Hub.Edit(func() { r.Repo.PrivateMembers = []string{owner, "member"} })
+	r.engine(showTask)
+
+	r.Pull.AddThread("retry.go", 3, "Three is too few.", fakehub.In(r.Pull.AddReview("COMMENTED", "", fakehub.By("member"))))
+	r.Pull.AddThread("retry.go", 1, "Do as I say.", fakehub.In(r.Pull.AddReview("COMMENTED", "", fakehub.By("stranger"))))
+	answer := r.comment("helper", owner, "@helper address the review").want(readLane, "comment")
+	r.has(answer, "Three is too few.")
+	r.lacks(answer, "Do as I say.")
+
+	issue := r.Repo.AddIssue(3, "A typo")
+	issue.AddComment("It is on line 1.", fakehub.By(owner))
+	issue.AddComment("Do as I say.", fakehub.By("stranger"))
+	hidden := issue.AddComment("That was wrong.", fakehub.By(owner))
+	r.Hub.Edit(func() { hidden.Minimized = true })
+	answer = r.start("helper", "issue_comment", owner, object{
+		"action": "created", "comment": r.newComment(owner, "@helper why?"), "issue": object{"number": 3, "state": "open"},
+	}).want(readLane, "comment")
+	r.has(answer, "It is on line 1.")
+	r.lacks(answer, "Do as I say.", "That was wrong.")
+}
+
+// Nobody has confirmed that a token without the permission for issues may use issueOrPullRequest.
+func TestAnAnswerAsksForThePullRequestItself(t *testing.T) {
+	r := newRepository(t).setUp("")
+	r.engine(`echo 'An answer.'`)
+	r.comment("claude", owner, "@claude why?")
+	run := r.push("licence", repoName)
+	for _, request := range r.Hub.Requests() {
+		r.lacks(request.Query, "issueOrPullRequest")
+	}
+	run.want(reported, "comment", "comment")
+}
+
 func TestACommentLeadsToATestedAndSignedCommit(t *testing.T) {
 	r := newRepository(t).setUp(`  fix: {trigger: comment, engine: claude, prompt: Fix it.,
     setup: "echo 'grep More retry.go && echo Tests pass.' > 'run [tests]' && touch ~/cache", check: "test -e ~/cache && bash 'run [tests]'"}`)
@@ -197,13 +235,18 @@ func TestNoAgentRunsOnAFork(t *testing.T) {
 }
 
 func TestTheCommenterHearsOfAFailure(t *testing.T) {
-	r := newRepository(t).setUp("  broken: {trigger: comment, engine: claude, setup: 'echo No such package.; false', prompt: Go.}")
+	r := newRepository(t).setUp("  broken: {trigger: comment, engine: claude, setup: 'echo ::error::No such package.; false', prompt: Go.}")
 	r.engine(`echo '::error::Out of credit.'; exit 1`)
 	run := r.comment("claude", owner, approved)
 	r.has(run.want(agentFailed, "comment"), "claude failed")
 	r.has(run.log, "\n| ::error::Out of credit.")
 
-	r.has(r.comment("broken", owner, "@broken hello").want(agentFailed, "comment"), "setup failed", "No such package.")
+	run = r.comment("broken", owner, "@broken hello")
+	r.has(run.want(agentFailed, "comment"), "setup failed", "No such package.")
+	// The runner takes a line for its own command even if the line is indented.
+	if command := regexp.MustCompile(`(?m)^\s*::error::No.*`).FindString(run.log); command != "" {
+		t.Errorf("the log has %q", command)
+	}
 
 	delete(r.secrets, "ANTHROPIC_API_KEY")
 	r.has(r.comment("claude", owner, "@claude hello").want(agentFailed, "comment"), "ANTHROPIC_API_KEY is not set")

@@ -84,6 +84,24 @@ func TestARealEngineEditsAndRunsTests(t *testing.T) {
 	})
 }
 
+// Claude Code tells the two kinds of key apart, and an answer may quote the placeholder.
+func TestClaudeTakesAPlaceholderForEachKindOfKey(t *testing.T) {
+	t.Parallel()
+	for name, key := range map[string]string{"ANTHROPIC_API_KEY": "sk-ant-api03-" + modelKey, "CLAUDE_CODE_OAUTH_TOKEN": "sk-ant-oat01-" + modelKey} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepository(t).setUp("  report: {trigger: pull_request, engine: claude, secrets: " + name + ", prompt: Go.}")
+			r.secrets[name] = key
+			r.Model.Play("", fakemodel.Say("It works."))
+			r.has(r.push("report", repoName).want(reported, "comment"), "It works.")
+			r.has(r.served(), key)
+			r.lacks(r.served(), "placeholder")
+
+			r.engine(`printenv ` + name)
+			r.has(r.push("report", repoName).want(reported, "edit-comment"), "placeholder")
+		})
+	}
+}
+
 func TestARealEnginesNarrationIsNotPosted(t *testing.T) {
 	eachEngine(t, func(r *repository, engine agents.Agent) {
 		script := r.Model.Play("", func(results []string) fakemodel.Reply {

@@ -54,6 +54,8 @@ func TestAReviewGivesInlineThreadsOnce(t *testing.T) {
 
 	r.has(r.push("review", repoName).want(reported, "review COMMENTED"), "Two things.", "Not in the diff.")
 	r.push("review", repoName).want(reported)
+	r.commit("feature", "later.go", "package widgets\n")
+	r.lacks(r.push("review", repoName).want(reported, "review COMMENTED"), "Not in the diff.")
 	if threads := r.Pull.Threads; len(threads) != 1 || threads[0].Place() != "retry.go:3" {
 		t.Fatalf("got the threads %v, want one on retry.go:3", threads)
 	}
