@@ -100,7 +100,7 @@ func (p *digestPrinter) overview(d review.Digest) {
 func (p *digestPrinter) reviewedBy(reviews []review.Summary) string {
 	var entries []string
 	for _, r := range reviews {
-		if entry := fmt.Sprintf("%s (%s)", r.Speaker(), p.reviewState(r)); !r.IsStranger && !slices.Contains(entries, entry) {
+		if entry := fmt.Sprintf("%s (%s)", r.Speaker(), p.reviewState(r)); !r.IsStranger && !r.IsSuperseded && !slices.Contains(entries, entry) {
 			entries = append(entries, entry)
 		}
 	}

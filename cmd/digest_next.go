@@ -14,7 +14,6 @@ import (
 // nextStep returns what to do about the first blocker that work can remove.
 // Changes to the code come first, because each push starts a new round.
 func nextStep(d review.Digest, arg string) string {
-	unanswered := slices.ContainsFunc(d.Threads, func(t review.ThreadWithCode) bool { return !t.IsResolved && !t.IsAnswered() })
 	switch {
 	case d.State != github.Open || len(d.Blockers) == 0:
 		return ""
@@ -22,11 +21,13 @@ func nextStep(d review.Digest, arg string) string {
 		return "in a minute: gh safe status " + arg
 	case d.Has(review.BlockUnpushed):
 		return "gh safe push " + arg
+	case d.AwaitsAuthor && d.ToAnswer() == 0:
+		return "wait for the author to answer this account's review, then review the pull request again"
 	case d.Has(review.BlockConflict), d.Has(review.BlockBehind):
 		return fmt.Sprintf("merge the latest %s into the branch, then: gh safe push %s", text.Line(d.Base), arg)
 	case d.Has(review.BlockChecksFailed):
 		return nextForFailure(d, arg)
-	case unanswered:
+	case d.ToAnswer() > 0:
 		return fmt.Sprintf(`gh safe batch %s --file FILE, with a line {"thread": "HANDLE", "body": "...", "resolve": true} for each thread`, arg)
 	case d.Has(review.BlockFindings):
 		return fmt.Sprintf("say what you did about the findings that have no thread: gh safe comment %s -F FILE", arg)

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"gh-safe/internal/clock"
 	"gh-safe/internal/exit"
 	"gh-safe/internal/git"
 	"gh-safe/internal/github"
@@ -62,23 +60,17 @@ func Merge(ctx context.Context, s *protocol.Session, name target.Name, o MergeOp
 	return MergeResult{result, j.checked}, err
 }
 
-// captureMergeable gives GitHub a few seconds to find out whether the pull request
-// can be merged. It starts on that only when it is asked.
+// captureMergeable waits for GitHub's opinion even if there are blockers, because
+// --despite may accept them.
 func captureMergeable(ctx context.Context, q target.Query) (*target.Target, error) {
-	const tries = 5
-	for try := 1; ; try++ {
-		t, err := target.PullOrMerged(review.Everything)(ctx, q)
-		if err != nil || !isUndecided(t.Pull) || try == tries {
-			return t, err
-		}
-		if err := clock.Sleep(ctx, time.Second); err != nil {
-			return nil, err
-		}
+	t, err := target.PullOrMerged(review.Everything)(ctx, q)
+	if err != nil {
+		return t, err
 	}
-}
-
-func isUndecided(p *github.Pull) bool {
-	return p.IsOpen() && (p.Mergeable == "UNKNOWN" || p.MergeStateStatus == "UNKNOWN")
+	subject := review.Subject{Client: q.Client, Pull: t.Pull}
+	err = subject.AwaitMergeability(ctx)
+	t.Pull, t.Issue = subject.Pull, subject.Pull.Issue
+	return t, err
 }
 
 type mergeJob struct {
@@ -121,12 +113,14 @@ func (j *mergeJob) plan(ctx context.Context, p *protocol.Plan) error {
 
 	// A moved base passes on a second try. The head is pinned in every try.
 	kind, subject, send := mergeKind, into, sendPatiently(p.Client, p.Pull.Merge(j.Method, head), "Base branch was modified")
+	method := j.Method
 	if progress.HasQueue {
+		method = "" // The queue chooses.
 		kind, subject, send = enqueueKind, queued, sendPatiently(p.Client, p.Pull.Enqueue(head))
 	}
 	if progress.InStack {
 		send = func(ctx context.Context) protocol.Response {
-			return protocol.ResponseOf(p.Client.MergeInStack(ctx, p.Pull, j.Method, head))
+			return protocol.ResponseOf(p.Client.MergeInStack(ctx, p.Pull, method, head))
 		}
 	}
 	w := p.AddFunc(kind, subject, send)
@@ -162,7 +156,7 @@ func checkRules(t *target.Target, progress github.MergeProgress) error {
 	p := t.Pull
 	var why string
 	switch {
-	case isUndecided(p):
+	case p.IsUndecided():
 		return exit.Refused.Errorf("GitHub has not yet worked out whether %s can be merged", t).Hint("run the command again in a moment")
 	case p.IsDraft:
 		why = "it is a draft"

@@ -97,6 +97,17 @@ func TestAStackIsMergedOnlyFromItsBottom(t *testing.T) {
 	})
 }
 
+func TestAStackIsFollowedUntilItsMergeEnds(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.makeReady()
+		f.hub.Edit(func() { f.pull.Stack, f.pull.MergeFailure = []*fakehub.Pull{f.pull}, "Squash merges are not allowed" })
+		f.says(f.run(squash, exit.Failed, failed), "Squash merges are not allowed")
+		f.hub.Edit(func() { f.pull.MergeFailure, f.pull.HasQueue, f.hub.Lag = "", true, time.Minute })
+		f.run(squash, exit.OK, confirmed)
+		f.wrote(fakehub.OpEnqueue)
+	})
+}
+
 // Only the first head is ready. Pushes come after any request, and faults with them.
 func TestNoInterleavingOfPushesMergesAnUncheckedCommit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

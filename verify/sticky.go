@@ -16,7 +16,7 @@ import (
 
 // Posting and updating are one kind of write, because either gives the sticky
 // comment its text.
-var stickyKind = &protocol.Kind{Action: commentKind.Action, Posts: true, Sets: "sticky", Permission: postPermission}
+var stickyKind = &protocol.Kind{Action: commentKind.Action, Posts: true, Routine: true, Sets: "sticky", Permission: postPermission}
 
 var (
 	stickyName = text.Pattern(`^\w[\w./-]{0,99}$`)

@@ -37,6 +37,15 @@ func connectTo(t *testing.T, server *httptest.Server) *Client {
 	return c
 }
 
+func TestARejectionKeepsItsDetailsInEitherShape(t *testing.T) {
+	for _, detail := range []string{`"No such team"`, `{"message":"No such team"}`} {
+		err := new(Client).statusError(http.StatusUnprocessableEntity, response{body: []byte(`{"message":"Validation Failed","errors":[` + detail + `]}`)})
+		if !Says(err, "Validation Failed No such team") {
+			t.Errorf("%s: %v", detail, err)
+		}
+	}
+}
+
 // These are answers that fakehub does not give.
 func TestWhatAnAnswerSaysAboutAWrite(t *testing.T) {
 	const accepted, rejected, unknown, limited = "accepted", "rejected", "unknown", "limited"

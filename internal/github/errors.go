@@ -52,11 +52,21 @@ func (c *Client) connectionError(err error, connected bool) error {
 	return failure.Hint("behind a proxy that has its own certificate, a person adds that certificate to the system's, or names it in SSL_CERT_FILE")
 }
 
+// A restDetail is one of a REST response's "errors", which may be an object or a string.
+type restDetail struct{ Message string }
+
+func (d *restDetail) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &d.Message) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, (*struct{ Message string })(d))
+}
+
 // statusError explains a status other than 2xx.
 func (c *Client) statusError(status int, r response) error {
 	var body struct {
 		Message string
-		Errors  []struct{ Message string }
+		Errors  []restDetail
 	}
 	_ = json.Unmarshal(r.body, &body) // a proxy's HTML page has nothing to add
 	message := fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))
@@ -97,6 +107,15 @@ type graphqlError struct {
 // under reports whether the error is about the field or something in it.
 func (e graphqlError) under(field string) bool {
 	return slices.ContainsFunc(e.Path, func(step json.RawMessage) bool { return string(step) == `"`+field+`"` })
+}
+
+// place returns the path of the field that the error is about, as gh prints it.
+func (e graphqlError) place() string {
+	steps := make([]string, len(e.Path))
+	for i, step := range e.Path {
+		steps[i] = strings.Trim(string(step), `"`)
+	}
+	return strings.Join(steps, ".")
 }
 
 // explain sorts a GraphQL error. Only a known kind of "no" is a [Rejection]:

@@ -32,7 +32,7 @@ type Comment struct {
 	Author    Actor
 	Body      string
 	URL       string
-	CreatedAt time.Time
+	CreatedAt time.Time // for a comment in a review, when that review was submitted
 	EditedAt  time.Time // in a conversation; zero if it was never edited
 	Mine      bool
 	HasRole   bool   // the author owns the repository, or is a member or a collaborator
@@ -46,7 +46,7 @@ type Comment struct {
 }
 
 // CommentSerial returns the number at the end of a comment's URL, or 0. Within
-// a thread or a conversation, a later comment has a higher one.
+// a thread or a conversation, a comment that was written later has a higher one.
 func CommentSerial(url string) int64 {
 	serial, _ := strconv.ParseInt(url[len(strings.TrimRight(url, "0123456789")):], 10, 64)
 	return serial
@@ -57,16 +57,24 @@ type commentNode struct {
 	ID, Body, URL, State    string
 	CreatedAt, LastEditedAt time.Time
 	IsMinimized             bool
-	PullRequestReview       struct{ URL string }
+	PullRequestReview       struct {
+		URL                       string
+		SubmittedAt               time.Time
+		AuthorCanPushToRepository bool
+	}
 }
 
 func (c *Client) comments(nodes []commentNode) []Comment {
 	comments := make([]Comment, len(nodes))
 	for i, n := range nodes {
+		review := n.PullRequestReview
+		if review.SubmittedAt.After(n.CreatedAt) {
+			n.CreatedAt = review.SubmittedAt
+		}
 		comments[i] = Comment{
 			Author: n.Author.actor(), Body: n.Body, URL: n.URL, CreatedAt: n.CreatedAt,
-			EditedAt: n.LastEditedAt, HasRole: n.hasRole(), IsMinimized: n.IsMinimized,
-			Mine: c.isMine(n.authored), Pending: n.State == "PENDING", ReviewURL: n.PullRequestReview.URL,
+			EditedAt: n.LastEditedAt, HasRole: n.hasRole() || review.AuthorCanPushToRepository, IsMinimized: n.IsMinimized,
+			Mine: c.isMine(n.authored), Pending: n.State == "PENDING", ReviewURL: review.URL,
 			id: n.ID, inThread: n.State != "", // Only a thread's comment has a state.
 		}
 	}

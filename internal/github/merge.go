@@ -2,10 +2,6 @@ package github
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
@@ -105,33 +101,4 @@ func (p *Pull) Enqueue(head string) Mutation {
 		PullRequestID string `json:"pullRequestId"`
 		Head          string `json:"expectedHeadOid"`
 	}{p.id, head}, ignorePayload)
-}
-
-// MergeInStack starts the merge of a stacked pull request, if its head is still the
-// given commit. GitHub takes those only by its asynchronous REST call. That call also
-// merges all of [MergeProgress.Below], and uses the merge queue if there is one.
-func (c *Client) MergeInStack(ctx context.Context, p *Pull, method MergeMethod, head string) Result {
-	url := fmt.Sprintf("%srepos/%s/pulls/%d/merge-async", c.restURL, p.Repo.FullName(), p.Number)
-	resp, err := c.exchange(ctx, http.MethodPut, url, struct {
-		Head   string      `json:"sha"`
-		Method MergeMethod `json:"merge_method"`
-		Bypass bool        `json:"bypass_rules"`
-	}{Head: head, Method: method})
-	var shown struct {
-		Status  string `json:"status,omitempty"`
-		Details struct {
-			Message string `json:"message,omitempty"`
-		} `json:"details,omitzero"`
-	}
-	r := Result{Err: err}
-	if json.Unmarshal(resp.body, &shown) == nil && shown.Status != "" {
-		r.Response, _ = json.Marshal(shown) // Plain strings always encode.
-	}
-	switch {
-	case shown.Status == "failed":
-		r.Err = &Rejection{Message: shown.Details.Message}
-	case shown.Status == "pending" && err != nil:
-		r.Err = NewOutage(errors.New("an earlier request to merge it is still pending"))
-	}
-	return r
 }

@@ -46,22 +46,43 @@ func post[D any](ctx context.Context, c *Client, doc document, variables any) (e
 
 // harmless reports whether a query can do without the field that e is about:
 // one that a narrow token may not see, or one of nodes(ids:) that is gone.
+//
+// The list of commits cannot be null, so GitHub nulls the whole pull request with it.
 func (e graphqlError) harmless() bool {
-	optional := []string{"namesakes", "parent", "defaultBranchRef", "headRef", "commits", "statusCheckRollup", "requestedReviewer", "mergeStateStatus", "reactions"}
-	return e.Type == "FORBIDDEN" && slices.ContainsFunc(optional, e.under) ||
+	optional := []string{"namesakes", "parent", "defaultBranchRef", "headRef", "commits", "statusCheckRollup", "requestedReviewer"}
+	return e.Type == "FORBIDDEN" && slices.ContainsFunc(optional, e.under) && !strings.HasSuffix(e.place(), ".commits") ||
 		e.Type == "NOT_FOUND" && e.under("nodes") && len(e.Path) <= 2
 }
 
-func (e graphqlError) lacksScope() bool { return e.Type == "INSUFFICIENT_SCOPES" }
+// spoiler returns the selection to leave out of the query after e, or "". A token
+// that may not read one of these loses more of the answer than that field.
+func (e graphqlError) spoiler() string {
+	switch {
+	case e.Type == "INSUFFICIENT_SCOPES": // Without read:org, the mere mention fails the query.
+		return teamName
+	case e.Type == "FORBIDDEN" && e.under("reactions"): // The field cannot be null, so its parent is.
+		return thumbsUpField
+	}
+	return ""
+}
+
+// withoutSpoilers returns the query without the selections that caused the errors.
+func (d document) withoutSpoilers(errs []graphqlError) document {
+	for _, e := range errs {
+		if selection := e.spoiler(); selection != "" {
+			d = document(strings.ReplaceAll(string(d), selection, ""))
+		}
+	}
+	return d
+}
 
 // query runs doc until it gets an answer.
 func query[D any](ctx context.Context, c *Client, doc document, variables any) (*D, error) {
 	var data *D
 	err := c.retry(ctx, func() error {
 		e, err := post[D](ctx, c, doc.withPageSize(c.pageSize), variables)
-		// Without read:org, the mere mention of a team's name fails the query.
-		if err == nil && strings.Contains(string(doc), teamName) && slices.ContainsFunc(e.Errors, graphqlError.lacksScope) {
-			doc = document(strings.Replace(string(doc), teamName, "", 1))
+		for err == nil && doc.withoutSpoilers(e.Errors) != doc {
+			doc = doc.withoutSpoilers(e.Errors)
 			e, err = post[D](ctx, c, doc.withPageSize(c.pageSize), variables)
 		}
 		if err != nil {
@@ -69,6 +90,9 @@ func query[D any](ctx context.Context, c *Client, doc document, variables any) (
 		}
 		for _, failure := range e.Errors {
 			if e.Data == nil || !failure.harmless() {
+				if failure.Type == "FORBIDDEN" && len(failure.Path) > 0 {
+					failure.Message += " (" + failure.place() + ")" // Only the field tells which permission is missing.
+				}
 				return c.explain(failure, e.header)
 			}
 			c.refusedChecks = c.refusedChecks || failure.refusesChecks()

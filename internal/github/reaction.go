@@ -10,10 +10,10 @@ type ThumbsUp struct {
 	URL string // of the pull request or the comment
 }
 
-const thumbsUpFields = ` url reactions(content: THUMBS_UP, last: 20) { nodes { createdAt user { login } } } `
+const thumbsUpField = `reactions(content: THUMBS_UP, last: 20) { nodes { createdAt user { login } } }`
 
 const thumbsUpFragment = `
-fragment thumbsUp on PullRequest {` + thumbsUpFields + `reactedTo: comments(last: 20) { nodes {` + thumbsUpFields + `} } }`
+fragment thumbsUp on PullRequest { url ` + thumbsUpField + ` reactedTo: comments(last: 20) { nodes { url ` + thumbsUpField + ` } } }`
 
 type reactionNode struct {
 	CreatedAt time.Time

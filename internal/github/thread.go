@@ -17,7 +17,7 @@ type Thread struct {
 	OriginalLine int
 	IsResolved   bool
 	IsOutdated   bool
-	Comments     []Comment // oldest first
+	Comments     []Comment // in the order in which they were published
 
 	// The first lines of a range that ends at Line or OriginalLine, or 0.
 	StartLine, OriginalStartLine int
@@ -65,12 +65,12 @@ func (t *Thread) Location() string {
 
 const threadCommentsFragment = `
 fragment threadComments on PullRequestReviewCommentConnection {
-  nodes { id url body createdAt state isMinimized pullRequestReview { url }` + authorFields + `}` + forward + `
+  nodes { id url body createdAt state isMinimized pullRequestReview { url submittedAt authorCanPushToRepository }` + authorFields + `}` + forward + `
 }`
 
 const threadFragment = `
 fragment thread on PullRequestReviewThread {
-  id path line originalLine startLine originalStartLine diffSide isResolved resolvedBy { login } isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
+  id path subjectType line originalLine startLine originalStartLine diffSide isResolved resolvedBy { login } isOutdated viewerCanReply viewerCanResolve viewerCanUnresolve
   comments(first: $pageSize) { ...threadComments }
 }` + threadCommentsFragment
 
@@ -104,7 +104,7 @@ const threadsQuery document = `
 query Threads($ids: [ID!]!, ` + pageParameter + `) { nodes(ids: $ids) { ...thread } }` + threadFragment
 
 type threadNode struct {
-	ID, Path, DiffSide                                   string
+	ID, Path, SubjectType, DiffSide                      string
 	Line, OriginalLine, StartLine, OriginalStartLine     int
 	IsResolved, IsOutdated                               bool
 	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
@@ -123,6 +123,9 @@ func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, er
 		if err != nil {
 			return nil, err
 		}
+		if n.SubjectType == "FILE" { // GitHub puts such a thread on line 1.
+			n.Line, n.OriginalLine, n.StartLine, n.OriginalStartLine = 0, 0, 0, 0
+		}
 		var hunk string
 		for _, first := range n.Opening.Nodes {
 			hunk = first.DiffHunk
@@ -133,10 +136,19 @@ func (c *Client) threads(ctx context.Context, nodes []threadNode) ([]*Thread, er
 			ResolvedByMe: c.isMine(authored{Author: n.ResolvedBy}), CanReply: n.ViewerCanReply,
 			// GitHub tells an App that it cannot change a thread's state even when it can.
 			CanResolve: n.ViewerCanResolve || c.viewer.Bot, CanUnresolve: n.ViewerCanUnresolve || c.viewer.Bot,
-			Comments: c.comments(comments), id: n.ID,
+			Comments: inPublishedOrder(c.comments(comments)), id: n.ID,
 		})
 	}
 	return threads, nil
+}
+
+// inPublishedOrder sorts a thread's replies. A reply that waited in a draft review
+// has a lower id than the replies that others published in the meantime.
+func inPublishedOrder(comments []Comment) []Comment {
+	if len(comments) > 0 {
+		slices.SortStableFunc(comments[1:], func(a, b Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	}
+	return comments
 }
 
 // Reread captures the threads again, and maps each to its present state. A

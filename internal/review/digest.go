@@ -38,6 +38,10 @@ type Digest struct {
 	Previous   []github.Actor `json:"-"` // who reviewed an earlier commit or declined a request, if nobody has reviewed the head
 	ToAskAgain []github.Actor `json:"-"` // who asked for changes, and has not reviewed the head
 
+	// AwaitsAuthor is set if the pull request is somebody else's, and this account
+	// has asked for changes, or has had the last word in a thread that it started.
+	AwaitsAuthor bool `json:"-"`
+
 	// IsUndecided is set if GitHub has not looked for conflicts yet, and nothing else blocks.
 	IsUndecided bool `json:"-"`
 
@@ -54,6 +58,8 @@ type Summary struct {
 	Commit        string             `json:"commit"`
 	FilesReviewed int                `json:"filesReviewed"` // 0 of 0 if the review does not say
 	FilesChanged  int                `json:"filesChanged"`
+
+	IsSuperseded bool `json:"-"` // its author has given another verdict since
 }
 
 // IsReviewed reports whether anybody has reviewed the head, besides strangers and this account.
@@ -66,6 +72,13 @@ func (d Digest) IsReviewed() bool {
 // Unresolved returns how many threads are unresolved.
 func (d Digest) Unresolved() int {
 	return count(d.Threads, func(t ThreadWithCode) bool { return !t.IsResolved })
+}
+
+// ToAnswer returns how many unresolved threads wait for a reply from this account.
+func (d Digest) ToAnswer() int {
+	return count(d.Threads, func(t ThreadWithCode) bool {
+		return !t.IsResolved && !t.IsAnswered() && (!d.AwaitsAuthor || !t.isOwnQuestion())
+	})
 }
 
 // Findings returns the review bots' findings that have no thread and no answer.

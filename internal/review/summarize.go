@@ -110,6 +110,7 @@ func (r *Record) listReviews(d *Digest, round round) {
 			continue
 		}
 		s := Summary{Words: review.words, State: review.State, Commit: review.Commit}
+		s.IsSuperseded = review.State != github.Commented && !s.IsStranger && standing[review.Author] != review.URL
 		b, onHead := bot.Of(review.Author), r.isHead(review.Commit)
 		answered := round.answer >= 0 && !round.answeredAt.Before(review.SubmittedAt)
 		if b != nil && !review.Mine {

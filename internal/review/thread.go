@@ -73,6 +73,12 @@ func (t Thread) IsAnswered() bool {
 	return !t.First().IsMine && last.IsMine && !last.IsDraft
 }
 
+// isOwnQuestion reports whether this account started an unresolved thread and had the
+// last word in it.
+func (t Thread) isOwnQuestion() bool {
+	return !t.IsResolved && t.First().IsMine && t.Comments[len(t.Comments)-1].IsMine
+}
+
 // Printed returns the comments that the digest prints or links to, oldest first.
 // The thread's last comment is always among them. Of an answered thread it is
 // the only one. Of a resolved thread they are those since this account's last.

@@ -66,7 +66,9 @@ func (r *Record) judge(d *Digest) {
 	objectors := r.objectors()
 	block(BlockChangesRequested, len(objectors) > 0, names(objectors)+" asked for changes")
 	block(BlockChangesRequested, p.ReviewDecision == "CHANGES_REQUESTED", "a reviewer asked for changes")
-	d.ToAskAgain = slices.DeleteFunc(objectors, func(a github.Actor) bool { return r.Standing(a).Review != nil })
+	d.AwaitsAuthor = p.Author != p.Viewer &&
+		(slices.Contains(objectors, p.Viewer) || slices.ContainsFunc(d.Threads, ThreadWithCode.isOwnQuestion))
+	d.ToAskAgain = slices.DeleteFunc(objectors, func(a github.Actor) bool { return a == p.Viewer || r.Standing(a).Review != nil })
 	earlier, declining := r.lapsedReviewers()
 	d.Previous = slices.Concat(earlier, declining)
 	block(BlockUnreviewed, len(d.Overdue) > 0, fmt.Sprintf("%s has not answered in %.0f minutes", names(d.Overdue), longestReview.Minutes()))

@@ -80,6 +80,10 @@ func redacted(e Entry, known secret.Set) Entry {
 	for _, field := range []*string{&e.Agent, &e.Directory, &e.Repository, &e.Action, &e.Subject, &e.URL, &e.Reason} {
 		*field = redactStart(*field, known.Redact, maxField, margin)
 	}
+	if e.Routine {
+		e.Text, e.NewText = redactStart(e.Text, known.Redact, maxField, margin), redactStart(e.NewText, known.Redact, maxField, margin)
+		return e
+	}
 	e.NewText = redactStart(e.NewText, known.Redact, maxText, margin)
 	switch {
 	case e.OnlyCopy:

@@ -61,6 +61,11 @@ type Entry struct {
 	// it. Of any other text, the log keeps the start.
 	OnlyCopy bool `json:"-"`
 
+	// Routine says that the write is one of many like it, such as the update of a
+	// sticky comment. The log keeps less of its texts, whatever OnlyCopy says, so
+	// that such writes do not push out the others.
+	Routine bool `json:"-"`
+
 	// ID is empty, or names a write that is logged before its outcome is known.
 	// A later entry with the same ID takes this one's place.
 	ID string `json:"-"`

@@ -76,6 +76,7 @@ func (w *Write) logEntry() writelog.Entry {
 	}
 	if w.Replaces != "" && (w.Outcome == Confirmed || w.Outcome == Unconfirmed) {
 		entry.Text, entry.OnlyCopy, entry.NewText = w.Replaces, true, w.Body
+		entry.Routine = w.kind.Routine
 	}
 	return entry
 }

@@ -31,6 +31,10 @@ type Kind struct {
 	// the write is then looked for much longer before a later run sends it again.
 	Irrevocable bool
 
+	// Routine says that the write is made again and again with a newer text. The log
+	// keeps only the start of the text that it replaces.
+	Routine bool
+
 	// Sets names the state that the write replaces, if a later write can set it
 	// back. Kinds that undo each other share the name.
 	Sets string

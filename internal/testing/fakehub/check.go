@@ -48,8 +48,10 @@ type Withheld string
 
 // What a token can be kept from reading.
 const (
-	Rollup  Withheld = "rollup"  // the whole list of checks
-	Actions Withheld = "actions" // workflow runs and their logs
+	Rollup    Withheld = "rollup"  // the whole list of checks
+	Actions   Withheld = "actions" // workflow runs and their logs
+	Reactions Withheld = "reactions"
+	Commits   Withheld = "commits" // a pull request's list of commits
 )
 
 // AddCheck reports a check on the present head. It updates a run of that check

@@ -88,6 +88,13 @@ func (c *call) restMergeAsync(p *Pull, body []byte) *response {
 	if err := c.checkMerge(OpMerge, p, input.SHA); err != nil {
 		return restError(http.StatusUnprocessableEntity, err.Error())
 	}
+	if p.HasQueue && input.Method != "" {
+		return restError(http.StatusUnprocessableEntity, "merge_method is only supported for direct merges")
+	}
+	accepted := jsonResponse(http.StatusAccepted, asyncMerge{"pending", asyncDetails{UUID: mergeUUID}})
+	if p.MergeFailure != "" {
+		return accepted
+	}
 	for _, below := range append(slices.Clone(p.Stack[:max(slices.Index(p.Stack, p), 0)]), p) {
 		if below.State == "OPEN" && below.HasQueue {
 			c.enqueue(below)
@@ -95,9 +102,34 @@ func (c *call) restMergeAsync(p *Pull, body []byte) *response {
 			c.merge(below, input.Method)
 		}
 	}
-	return jsonResponse(http.StatusAccepted, struct {
-		Status string `json:"status"`
-	}{"pending"})
+	return accepted
+}
+
+const mergeUUID = "00000000-0000-4000-8000-000000000001"
+
+type asyncMerge struct {
+	Status  string       `json:"status"`
+	Details asyncDetails `json:"details"`
+}
+
+type asyncDetails struct {
+	Message string `json:"message,omitempty"`
+	UUID    string `json:"uuid,omitempty"`
+}
+
+// restMergeResult is the only place that tells of an asynchronous merge's failure.
+func (c *call) restMergeResult(p *Pull) *response {
+	result := asyncMerge{"pending", asyncDetails{UUID: mergeUUID}}
+	switch {
+	case p.MergeFailure != "":
+		result = asyncMerge{"failed", asyncDetails{Message: p.MergeFailure}}
+	case !c.sees(p.mergeShown):
+	case p.Queued:
+		result = asyncMerge{Status: "enqueued"}
+	default:
+		result = asyncMerge{Status: "merged"}
+	}
+	return jsonResponse(http.StatusOK, result)
 }
 
 // shownState is the state that lagging queries see.

@@ -35,6 +35,7 @@ type Pull struct {
 	HasQueue, Queued bool    // the base has a merge queue; the pull request is in it
 	Stack            []*Pull // the stack that it is in, bottom first
 	BaseMoves        int     // how many merges fail because the base has just moved
+	MergeFailure     string  // why an asynchronous merge fails after GitHub has accepted it
 
 	mergeShown time.Time // until then, lagging queries miss the merge or the queue
 	head       commit    // as last seen, which outlives the branch
@@ -67,8 +68,15 @@ type Review struct {
 	Post
 	State string
 
-	pull     *Pull
-	comments []*Comment
+	pull      *Pull
+	comments  []*Comment
+	submitted time.Time // if it was a draft at first
+}
+
+// Submit publishes a pending review. Its comments keep their ids and dates.
+func (r *Review) Submit(state string) {
+	defer r.pull.repo.hub.lock()()
+	r.State, r.submitted = state, time.Now()
 }
 
 type reviewRequest struct {

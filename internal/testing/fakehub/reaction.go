@@ -28,12 +28,17 @@ type reactionView struct {
 	User      *actorView
 }
 
-func (p *Post) viewReactions(args reactionsArgs) (*connection[reactionView], error) {
-	reactions := filter(p.reactions, func(r reaction) bool { return args.Content == nil || *args.Content == r.content })
-	return paginate("reactions", args.pageArgs, reactions, func(r reaction) *reactionView {
-		// The field's type is User, so an app's login keeps its suffix.
-		return &reactionView{r.content, dateTime(r.at), &actorView{Login: r.login, kind: "user"}}
-	})
+func (c *call) viewReactions(p *Post) func(reactionsArgs) (*connection[reactionView], error) {
+	return func(args reactionsArgs) (*connection[reactionView], error) {
+		if err := c.mayRead(Reactions); err != nil {
+			return nil, err
+		}
+		reactions := filter(p.reactions, func(r reaction) bool { return args.Content == nil || *args.Content == r.content })
+		return paginate("reactions", args.pageArgs, reactions, func(r reaction) *reactionView {
+			// The field's type is User, so an app's login keeps its suffix.
+			return &reactionView{r.content, dateTime(r.at), &actorView{Login: r.login, kind: "user"}}
+		})
+	}
 }
 
 func (p *Post) lastEditedAt() *scalar {

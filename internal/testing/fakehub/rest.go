@@ -25,6 +25,9 @@ func (c *call) rest(method, path string, body []byte) *response {
 	if len(parts) == 5 && parts[0] == "repos" && parts[3] == "git" && method == http.MethodPost {
 		return c.restCreateObject(c.repo(parts[1]+"/"+parts[2]), parts[4], body)
 	}
+	if len(parts) == 7 && parts[6] == mergeUUID {
+		parts = append(parts[:5], parts[5]+"/UUID")
+	}
 	if len(parts) != 6 || parts[0] != "repos" {
 		return restNotFound()
 	}
@@ -32,24 +35,24 @@ func (c *call) rest(method, path string, body []byte) *response {
 	if repo == nil {
 		return restNotFound()
 	}
-	switch key := parts[4]; method + " " + parts[3] + " " + parts[5] {
-	case "GET collaborators permission":
-		return restPermission(repo, key)
+	route := method + " " + parts[3] + " " + parts[5]
+	if route == "GET collaborators permission" {
+		return restPermission(repo, parts[4])
+	}
+	number, _ := strconv.Atoi(parts[4])
+	issue := repo.issues[number]
+	if issue == nil || issue.pull == nil {
+		return restNotFound()
+	}
+	switch route {
 	case "GET pulls files":
-		number, _ := strconv.Atoi(key)
-		if issue := repo.issues[number]; issue != nil && issue.pull != nil {
-			return c.restFiles(issue.pull)
-		}
+		return c.restFiles(issue.pull)
 	case "PUT pulls merge-async":
-		number, _ := strconv.Atoi(key)
-		if issue := repo.issues[number]; issue != nil && issue.pull != nil {
-			return c.restMergeAsync(issue.pull, body)
-		}
+		return c.restMergeAsync(issue.pull, body)
+	case "GET pulls merge-async/UUID":
+		return c.restMergeResult(issue.pull)
 	case "POST pulls requested_reviewers":
-		number, _ := strconv.Atoi(key)
-		if issue := repo.issues[number]; issue != nil && issue.pull != nil {
-			return c.restRequestReviews(issue.pull, body)
-		}
+		return c.restRequestReviews(issue.pull, body)
 	}
 	return restNotFound()
 }

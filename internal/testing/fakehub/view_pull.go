@@ -1,6 +1,7 @@
 package fakehub
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,7 +25,7 @@ func (c *call) viewPost(p *Post, repo *Repo, url string) postView {
 		ID: scalar(p.ID), URL: scalar(url), CreatedAt: dateTime(p.Created),
 		FullDatabaseID: new(scalar(strconv.FormatInt(p.databaseID, 10))),
 		Body:           c.bodyOf(p), Author: viewActor(p.Author), ViewerDidAuthor: c.isViewer(p.Author),
-		AuthorAssociation: repo.association(p.Author), LastEditedAt: p.lastEditedAt(), Reactions: p.viewReactions, IsMinimized: p.Minimized,
+		AuthorAssociation: repo.association(p.Author), LastEditedAt: p.lastEditedAt(), Reactions: c.viewReactions(p), IsMinimized: p.Minimized,
 	}
 }
 
@@ -96,6 +97,9 @@ type pullCommitView struct{ Commit *commitView }
 
 // Commits holds the head alone, unless more are asked for and git has them.
 func (v *pullView) Commits(args pageArgs) (*connection[pullCommitView], error) {
+	if err := v.call.mayRead(Commits); err != nil {
+		return nil, err
+	}
 	commits := []commit{v.head()}
 	if valueOr(args.Last, 0) > 1 {
 		commits = append(v.call.earlierCommits(v.pull, v.head().oid), commits...)
@@ -174,7 +178,7 @@ func (v *requestView) ToReviewRequestedEvent() (*requestView, bool) { return v, 
 type threadView struct {
 	ID                                                   scalar
 	Path                                                 string
-	DiffSide                                             string
+	DiffSide, SubjectType                                string
 	Line, OriginalLine, StartLine, OriginalStartLine     *int32
 	IsResolved, IsOutdated                               bool
 	ViewerCanReply, ViewerCanResolve, ViewerCanUnresolve bool
@@ -213,6 +217,9 @@ func (c *call) viewThread(t *Thread) *threadView {
 	}
 	if !t.Outdated {
 		v.Line, v.StartLine = orNull(int32(t.Line)), orNull(int32(t.Start))
+	}
+	if v.SubjectType = "LINE"; t.Line == 0 { // GitHub gives a whole file the line 1.
+		v.SubjectType, v.Line, v.OriginalLine = "FILE", new(int32(1)), new(int32(1))
 	}
 	return v
 }
@@ -264,7 +271,7 @@ func (c *call) viewReview(r *Review) *reviewView {
 		AuthorCanPushToRepository: slices.Contains([]string{"write", "maintain", "admin"}, r.pull.repo.roles[strings.ToLower(r.Author)]),
 	}
 	if r.State != Pending {
-		v.SubmittedAt = &v.CreatedAt
+		v.SubmittedAt = new(dateTime(cmp.Or(r.submitted, r.Created)))
 	}
 	return v
 }
