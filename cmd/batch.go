@@ -26,18 +26,22 @@ func newBatchCmd(a *app) *cobra.Command {
 			  {"path": "retry.go", "line": 40, "body": "Why would that be needed?"}
 			  {"match": "typo", "resolve": true, "reason": "addressed"}
 
-			An entry selects one thread with thread, path, line, match, author and
-			outdated, as the flags of reply do. "line": null selects a thread on a whole
-			file. An entry has a body, "resolve": true, or both, and may have reason and
-			includeResolved.
+			Each entry selects one thread with the keys thread, path, line, match, author
+			and outdated. They work like the flags of "gh safe reply". The value of thread
+			is a handle: the short name that "gh safe threads" shows. "line": null selects
+			a thread that is on a whole file.
 
-			The whole file is checked first. If any entry has a problem, the problems are
-			listed and nothing is sent. A thread stays open if its reply fails or somebody
-			has objected to that reply, and the other entries go on. Running the same file
-			again repeats nothing.
+			Each entry needs a body, "resolve": true, or both. It may also have the keys
+			reason and includeResolved.
 
-			Writes are paced to GitHub's limits: 20 threads take about 7 seconds, and 200
-			over two minutes. A file may have 5,000 entries, 500 of them replies.`) + pullHelp,
+			gh safe checks the whole file first. If any entry has a problem, it lists the
+			problems and sends nothing. Once sending has begun, one entry does not stop the
+			others. A thread stays open if its reply fails, or if somebody has objected to
+			that reply. Running the same file again repeats nothing.
+
+			gh safe pauses between writes to stay within GitHub's limits. 20 threads take
+			about 7 seconds, and 200 take over two minutes. A file may have 5,000 entries,
+			of which 500 may be replies.`) + pullHelp,
 		Example: examples(`
 			$ gh safe batch --file answers.json
 			$ gh safe batch 7 --file - --dry-run < answers.json`),

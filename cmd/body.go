@@ -26,7 +26,7 @@ func (f *bodyFlags) addFlags(cmd *cobra.Command) {
 }
 
 func addUntrustedFlag(cmd *cobra.Command, untrusted *bool) {
-	cmd.Flags().BoolVar(untrusted, "untrusted", false, "Make the text inert, for what a model wrote")
+	cmd.Flags().BoolVar(untrusted, "untrusted", false, "Disable mentions, closing keywords, commands, images and HTML in text that a model wrote")
 }
 
 func (f *bodyFlags) given() bool { return f.text != "" || f.file != "" }

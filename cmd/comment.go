@@ -25,16 +25,17 @@ func newCommentCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Comment on a pull request or an issue, and confirm that the comment is there.
 
-			Running it again is safe: text that this account has already posted there is
-			left out. The same text is posted again only in a new round, which starts when
-			the head has moved and somebody else has commented or reviewed.
+			Running it again is safe: it does not post text that this account has already
+			posted there. The same text counts as new only after two things have happened.
+			Somebody else has commented or reviewed, and the pull request has a new commit
+			(on an issue: ten minutes have passed). To post it sooner, add --again.
 
 			--sticky NAME keeps one comment up to date, such as a report. The first run
 			posts the comment, and later runs with the same name replace its text.
 
-			Use --untrusted for a model's text. Its mentions, closing keywords, slash
-			commands, images and HTML then do nothing, and text over GitHub's limit is
-			cut with a note.`) + pullHelp,
+			Use --untrusted for text that a model wrote. Mentions, closing keywords, slash
+			commands, images and HTML in the text then have no effect. Text over GitHub's
+			limit is cut, with a note that says so.`) + pullHelp,
 		Example: examples(`
 			$ gh safe comment -b 'Ready for another look.'
 			$ gh safe comment 7 -F report.md --untrusted

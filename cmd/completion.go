@@ -19,9 +19,9 @@ func newCompletionCmd(a *app) *cobra.Command {
 		Use:   "completion {bash | zsh | fish | powershell}",
 		Short: "Print a script that completes gh safe in a shell",
 		Long: heredoc.Doc(`
-			Print a script that completes gh safe's commands and flags, and the rest of gh
-			as before. Load it from your shell's start-up file, after gh's own completion
-			or in its place. Bash needs the bash-completion package.`),
+			Print a script that completes gh safe's commands and flags in a shell. The script
+			also completes the rest of gh, so it can replace gh's own. If you keep both, load
+			this one last in your shell's start-up file. Bash needs the bash-completion package.`),
 		Example: examples(`
 			$ eval "$(gh safe completion bash)"
 			$ gh safe completion fish | source`),

@@ -26,13 +26,18 @@ func newCreateCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Push the current branch, open its pull request, and confirm both.
 
-			The pull request opens in origin, or in the repository that -R names if a
-			person has granted it. In a fork, name the parent with -R.
+			The pull request opens in origin. To open it in another repository, name that
+			one with -R. A person must first allow it, with "gh safe allow OWNER/REPO".
 
-			Running it again is safe. If the branch has an open pull request, new commits
-			are pushed, and the title, body and base stay as they are.
+			If origin is your fork, name the parent with -R. Without it, the pull request
+			opens in the fork itself. Opening one in the parent needs permission for the
+			whole repository. After that, "gh safe allow PARENT/REPO#N" is enough to reply
+			and comment on pull request N, and pushing to your fork needs no permission.
 
-			It refuses the default branch, and it never replaces commits on GitHub.`),
+			Running it again is safe. If the branch already has an open pull request, create
+			pushes any new commits, and leaves the title, body and base as they are.
+
+			It refuses to run on the default branch, and never replaces commits on GitHub.`),
 		Example: examples(`
 			$ gh safe create --title 'Retry failed requests' -F description.md
 			$ gh safe create --title 'Fix a typo' -b 'In the README.' -R PARENT/REPO --draft`),

@@ -29,16 +29,17 @@ func newMergeCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Merge a pull request, and confirm the merge.
 
-			It refuses while "gh safe status" shows a blocker. --despite accepts the
-			blockers that it names, but it never overrides GitHub's own rules, not even for
-			an administrator.
+			It refuses while "gh safe status" shows a blocker, such as a failed check or an
+			unresolved thread. To merge anyway, name each blocker with --despite. That flag
+			never overrides GitHub's own rules, not even for an administrator.
 
-			Only the commit that was checked is merged. If somebody pushes meanwhile, nothing
-			is merged. To also pin the commit that you have read, give it with --head.
+			It merges only the commit that it has just checked. If somebody pushes in the
+			meantime, nothing is merged. To be sure that this is also the commit that you
+			have read, give that commit with --head.
 
-			Where the base has a merge queue, the pull request joins the queue. The receipt
-			then says "enqueue", and the queue chooses the method. In a stack, the pull
-			requests below this one must be merged first.`) + pullHelp,
+			If the base branch has a merge queue, the pull request joins the queue. The
+			output then says "enqueue", and the queue chooses the merge method. If the pull
+			request is part of a stack, merge the ones below it first.`) + pullHelp,
 		Example: examples(`
 			$ gh safe merge --squash
 			$ gh safe merge 7 --rebase --head 3f2a9c1 --despite unreviewed`),
@@ -49,8 +50,8 @@ func newMergeCmd(a *app) *cobra.Command {
 	cmd.Flags().BoolVarP(&opts.merge, "merge", "m", false, "Make a merge commit")
 	cmd.Flags().BoolVarP(&opts.rebase, "rebase", "r", false, "Put the commits on top of the base")
 	cmd.MarkFlagsMutuallyExclusive("squash", "merge", "rebase")
-	cmd.Flags().StringVar(&opts.Head, "head", "", "Refuse unless the head is this `commit`")
-	addChoicesFlag(cmd, &opts.Despite, "despite", "Accept these blockers", review.Blockers()...)
+	cmd.Flags().StringVar(&opts.Head, "head", "", "Refuse unless this is the pull request's latest `commit`")
+	addChoicesFlag(cmd, &opts.Despite, "despite", "Merge in spite of these blockers", review.Blockers()...)
 	opts.addFlags(cmd)
 	return cmd
 }
@@ -64,7 +65,7 @@ func runMerge(cmd *cobra.Command, a *app, opts *mergeOptions, args []string) err
 	case opts.rebase:
 		opts.Method = github.Rebase
 	default:
-		return exit.Failed.Errorf("no way to merge was given").Hint("add --squash, --merge or --rebase")
+		return exit.Failed.Errorf("no merge method was given").Hint("add --squash, --merge or --rebase")
 	}
 	var result verify.MergeResult
 	opts.finish = func(ref target.Ref) []string {

@@ -27,16 +27,20 @@ func newPushCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Push HEAD to a pull request's branch, and confirm that the branch has it.
 
-			The branch must be in origin, or in a fork that a person has granted. Only a
-			fast-forward is sent. After a rebase or an amend, add --force-with-lease. It
-			replaces only commits that your local branch once had.
+			The branch must be in origin, or in a fork that a person has allowed with
+			"gh safe allow". By default, push only adds commits to the branch. After a
+			rebase or an amend, add --force-with-lease. That flag replaces only commits
+			that your local branch once had, so it cannot drop work that you never saw.
 
-			It refuses a closed pull request, the default branch, a deleted branch, a local
-			branch that is the base or belongs to another pull request, the merge that CI
-			checks out, and git settings that would send the push elsewhere.
+			It refuses to push when:
+			  - the pull request is closed
+			  - its branch is the default branch, or has been deleted
+			  - your local branch is the base, or belongs to another pull request
+			  - HEAD holds the temporary merge commit that CI checks out
+			  - git's settings would send the push to another repository
 
-			Your pre-push hook runs as usual. Over HTTPS, git is given gh's token, which is
-			not stored.`) + pullHelp,
+			Your pre-push hook runs as usual. Over HTTPS, git uses gh's token for this one
+			push and does not store it.`) + pullHelp,
 		Example: examples(`
 			$ gh safe push
 			$ gh safe push --force-with-lease
@@ -44,7 +48,7 @@ func newPushCmd(a *app) *cobra.Command {
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return runPush(cmd, a, &opts, args) },
 	}
-	cmd.Flags().BoolVar(&opts.ForceWithLease, "force-with-lease", false, "Replace the branch's commits, if the local branch once had them all")
+	cmd.Flags().BoolVar(&opts.ForceWithLease, "force-with-lease", false, "Replace the pushed commits, but only if your local branch once had them all")
 	opts.addFlags(cmd)
 	return cmd
 }

@@ -18,16 +18,19 @@ func newReplyCmd(a *app) *cobra.Command {
 	var opts replyOptions
 	cmd := &cobra.Command{
 		Use:   "reply [<pr>] <selector> {-b <text> | -F <file>}",
-		Short: "Reply to a review thread, and resolve it",
+		Short: "Reply to a review thread, and optionally resolve it",
 		Long: heredoc.Doc(`
 			Reply to one unresolved review thread, and confirm that the reply is there.
 
-			Running it again is safe: a reply that this account has already posted in the
-			thread is left out, until a new round of review starts.
+			Running it again is safe: it does not post a reply that this account has already
+			posted in the thread. The same text counts as new only after the pull request
+			has a new commit and somebody else has commented or reviewed.
 
-			With --resolve, the thread is resolved only once the reply is published. It
-			stays open if somebody has written there since gh safe last showed it to you,
-			or has objected to this reply.`) + selectorHelp + pullHelp,
+			With --resolve, it resolves the thread once the reply is published. It leaves
+			the thread open in two cases:
+			  - somebody has written there since gh safe last showed you the thread
+			  - this reply was posted earlier, and then a person answered it or the thread
+			    was reopened`) + selectorHelp + pullHelp,
 		Example: examples(`
 			$ gh safe reply --path retry.go --line 12 -b 'Fixed.' --resolve
 			$ gh safe reply 7 --match 'nil check' -F answer.md

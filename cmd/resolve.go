@@ -12,7 +12,7 @@ func newResolveCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resolve [<pr>] <selector>",
 		Short: "Resolve a review thread",
-		Long:  "Resolve one review thread, or with --all every one that matches, and confirm it." + selectorHelp + pullHelp,
+		Long:  "Resolve one review thread, and confirm it. With --all, the selector may fit several\nthreads, and all of them are resolved." + selectorHelp + pullHelp,
 		Example: examples(`
 			$ gh safe resolve --thread 3f2a9c1
 			$ gh safe resolve 7 --outdated --all --reason addressed`),

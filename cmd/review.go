@@ -43,14 +43,15 @@ func newReviewCmd(a *app) *cobra.Command {
 			Every line is checked against the diff first. If one is not in it, nothing is
 			sent, and the lines that are possible are listed.
 
-			The review is refused if the pull request's head is no longer the commit that
-			you reviewed. That is the commit given with --head or, in a checkout of the
-			pull request, the commit that is checked out.
+			gh safe refuses the review if the commit that you reviewed is no longer the
+			pull request's latest. Name that commit with --head. In a checkout of the pull
+			request, the default is the commit that is checked out.
 
 			Running it again is safe: findings that this account has posted are left out.
 
-			Use --untrusted, with --comment, for what a model wrote. Its text is made inert,
-			and a finding outside the diff moves into the review's body.`) + pullHelp,
+			Use --untrusted, with --comment, for a review that a model wrote. Mentions,
+			closing keywords, slash commands, images and HTML in it then have no effect.
+			A finding outside the diff moves into the review's body.`) + pullHelp,
 		Example: examples(`
 			$ gh safe review 7 --approve
 			$ gh safe review 7 --request-changes -b 'The loop never ends.' --file findings.json

@@ -116,8 +116,8 @@ func newRootCmd(a *app) *cobra.Command {
 		newThreadsCmd(a), newReplyCmd(a), newResolveCmd(a), newUnresolveCmd(a), newCommentCmd(a),
 		newReviewCmd(a), newEditCommentCmd(a), newDeleteCommentCmd(a),
 	)
-	addGroup(root, "Guard", newGuardCmd(a), newRunCmd(a), newAllowCmd(a), newLogCmd(a))
-	addGroup(root, "Lanes", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
+	addGroup(root, "Keep an agent to the rules", newGuardCmd(a), newRunCmd(a), newAllowCmd(a), newLogCmd(a))
+	addGroup(root, "Run agents in GitHub Actions (lanes)", newGateCmd(a), newPatchCmd(a), newWorkflowCmd(a))
 	root.AddCommand(newCompletionCmd(a), newCompleteGHCmd(a), newAskAboutSSHCmd())
 	return root
 }
@@ -130,17 +130,26 @@ func newBareRootCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Write to GitHub safely: the right repository, once, confirmed.
 
-			Writes go only to this checkout's origin. Targets are captured from a live
-			query, never typed. Every write prints GitHub's response and is read back,
-			and running a command again repeats nothing.
+			gh safe writes only to this checkout's origin. It looks up each target on
+			GitHub, so you never type an id. It prints GitHub's response to each write,
+			then checks that the result is there. Running a command again repeats nothing.
+
+			Words that the help uses:
+			  origin   the repository of the git remote named origin
+			  head     the latest commit of a pull request
+			  handle   the short name of a review thread, such as 3f2a9c1
+			  digest   the summary of a pull request that "gh safe status" prints
+			  receipt  the line that says what became of one write
+			  grant    a person's permission, such as to write to another repository
+			  lane     a GitHub Actions workflow that runs an agent without a write token
 
 			Exit codes:
-			  0  done and confirmed, or already so
+			  0  done and confirmed, or there was nothing to do
 			  1  bad usage or input, or GitHub said no; nothing changed
 			  3  refused by a safety check; no write was sent
 			  4  not logged in, or bad credentials
-			  5  a write was sent and is not wholly confirmed; run the printed command
-			  6  the reviewer declined
+			  5  a write was sent, but the job is not fully confirmed; run the printed command
+			  6  the reviewer declined to review
 			  7  a check failed
 			  8  wait ran out of time`),
 		Example: examples(`

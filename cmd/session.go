@@ -15,14 +15,14 @@ import (
 // pullHelp explains the argument that most commands share.
 const pullHelp = `
 
-<pr> is a number, a URL or a branch. Left out, it is the open pull request of
-the current branch.`
+<pr> is a pull request's number, URL or branch. The default is the open pull
+request of the current branch.`
 
 // targetFlags are how a command names its pull request.
 type targetFlags struct{ repo string }
 
 func (f *targetFlags) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.repo, "repo", "R", "", "Use `[HOST/]OWNER/REPO` instead of origin; a write there needs a grant")
+	cmd.Flags().StringVarP(&f.repo, "repo", "R", "", "Use `[HOST/]OWNER/REPO` instead of origin; to write there, see \"gh safe allow\"")
 }
 
 func (f *targetFlags) target(args []string) target.Name {

@@ -34,7 +34,7 @@ func (f *writeFlags) addFlags(cmd *cobra.Command) {
 
 // addOutputFlags is addFlags for a command whose argument names the repository.
 func (f *writeFlags) addOutputFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "Capture and check, show the plan, and send nothing")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "Make every check and show what would be sent, but write nothing")
 	f.export.addFlags(cmd)
 }
 

@@ -43,7 +43,7 @@ func (c *Checkout) CheckItem(item Item) error {
 	}
 	for _, h := range held {
 		if h.Repo.Is(item.Repo) {
-			err.List("the grant " + h.String() + " covers only writes that are tied to that number")
+			err.List("the grant " + h.String() + " covers only writes that are tied to that number, which is one issue or pull request")
 		}
 	}
 	if !item.Own {

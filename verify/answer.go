@@ -59,7 +59,7 @@ func (a Answer) Action() protocol.Action {
 
 func (a Answer) validate() error {
 	if a.Reason != "" && a.Then != Resolve {
-		return exit.Failed.Errorf("a reason is only for resolving").Hint("resolve the thread too, or leave the reason out")
+		return exit.Failed.Errorf("a reason can be given only when the thread is resolved").Hint("resolve the thread too, or leave the reason out")
 	}
 	return nil
 }

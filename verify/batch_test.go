@@ -25,7 +25,7 @@ func TestTheProblemsOfABatchFile(t *testing.T) {
 		`{"line":1,"resolve":false}`:                 `neither "body" nor`,
 		`{"resolve":true}`:                           `selects no thread`,
 		`{"line":1,"resolve":true,"reason":"fixed"}`: `must be one of`,
-		`{"line":1,"body":"x","reason":"invalid"}`:   `a reason is only for resolving`,
+		`{"line":1,"body":"x","reason":"invalid"}`:   `a reason can be given only when the thread is resolved`,
 		`[7]`:                                                    `it is not an object`,
 		"[\n{\"line\":1,\"resolve\":true},\n]":                   `line 3: bad JSON`,
 		"[\n{\"line\":1,\"resolve\":true}":                       `line 2: bad JSON`,

@@ -91,7 +91,7 @@ func explainPush(report git.PushReport, err error) error {
 	case err == nil:
 		return nil
 	case fromHook:
-		return exit.Failed.Errorf("%w", err).List(strings.Split(hook.Output, "\n")...).Hint("put right what it reports, then run the command again")
+		return exit.Failed.Errorf("%w", err).List(strings.Split(hook.Output, "\n")...).Hint("fix what the hook reports, then run the command again")
 	case strings.HasPrefix(report.Status, "[rejected]"):
 		return exit.Refused.Errorf("%s was moved or deleted just before the push", report.Branch).
 			Hint("nothing was pushed; look at the branch, then run the command again")

@@ -42,7 +42,7 @@ func remoteFor(ctx context.Context, t *target.Target, g git.Runner) (git.Remote,
 		candidates = append(candidates, git.Config{fetchURL, {Key: "remote." + name + ".pushurl", Value: url}})
 	}
 
-	refusal := exit.Refused.Errorf("git's settings would send the push to another place than %s", t.Repo.Repo)
+	refusal := exit.Refused.Errorf("git's settings would send the push somewhere other than %s", t.Repo.Repo)
 	for _, candidate := range candidates {
 		view := origin.New(g, slices.Concat(settings, candidate))
 		source, _ := view.Remote(name)

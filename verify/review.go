@@ -221,7 +221,7 @@ func checkedOutCommit(ctx context.Context, t *target.Target) (string, error) {
 func checkDraft(pull *github.Pull, draft finding.Draft) error {
 	switch {
 	case draft.Verdict != github.Commented && !pull.IsOpen():
-		return exit.Refused.Errorf("%s is %s, so it needs no verdict", pull.URL, pull.State.Word()).Hint("to leave the text and the findings, use --comment")
+		return exit.Refused.Errorf("%s is %s, so it is too late to approve it or request changes", pull.URL, pull.State.Word()).Hint("to leave the text and the findings, use --comment")
 	case draft.Verdict == github.ChangesRequested && draft.Body == "" && len(draft.Threads) == 0:
 		return exit.Failed.Errorf("every finding is already posted, and GitHub takes no request for changes without text").
 			Hint("say what is left to do with -b TEXT")

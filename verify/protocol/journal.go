@@ -106,7 +106,7 @@ func openJournal(ctx context.Context, t *target.Target, report Reporter) (*journ
 }
 
 func cannotJournal(err error) error {
-	return exit.Failed.Errorf("cannot keep two runs apart: %w", err).Hint("set TMPDIR to a directory that you can write to")
+	return exit.Failed.Errorf("cannot write the files that keep two runs from sending the same thing: %w", err).Hint("set TMPDIR to a directory that you can write to")
 }
 
 func (j *journal) isFor(t *target.Target) bool { return j != nil && j.name == journalName(t) }

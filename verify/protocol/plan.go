@@ -123,7 +123,7 @@ func (p *Plan) verdict(stopped error) error {
 		if isExplained {
 			return cause
 		}
-		return exit.Failed.Errorf("%w", cause).Hint("nothing changed; once that is put right, run the command again")
+		return exit.Failed.Errorf("%w", cause).Hint("nothing changed; fix that, then run the command again")
 	}
 
 	err := exit.Unconfirmed.Errorf("%d of %s not confirmed: %w", len(left), text.Count(len(p.writes), "write"), cause)

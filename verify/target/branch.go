@@ -42,7 +42,7 @@ func (q Query) byBranch(ctx context.Context, parts github.Parts) (*Target, error
 	case len(pulls) == 0 && nodeid.Is(q.branch):
 		return nil, NodeIDError(q.branch).Hint("name the pull request by its number, URL or branch")
 	case len(pulls) == 0:
-		refusal := exit.Refused.Errorf("no open pull request in %s has your branch %s as its head", q.Repo, name).Hint(nameOneHint)
+		refusal := exit.Refused.Errorf("no open pull request in %s comes from your branch %s", q.Repo, name).Hint(nameOneHint)
 		if q.branch == "" {
 			return nil, refusal.Because(&noPull{local}).Hint("if there is none yet, open one with: gh safe create --title TITLE --body-file FILE")
 		}

@@ -122,7 +122,7 @@ func (x *index) threadsFor(w Want) ([]*github.Thread, *problem) {
 	}
 	if former := x.formerlyOnLine(w, open[0]); len(former) > 0 {
 		return nil, &problem{
-			message: fmt.Sprintf("a push has moved the threads of %s, and line %d was another's before", x.target, w.Line), threads: append(former, open[0]),
+			message: fmt.Sprintf("a push has moved the threads of %s, and another thread was on line %d before it", x.target, w.Line), threads: append(former, open[0]),
 		}
 	}
 	return open, nil
