@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// gh does not pass completion on to its extensions. So the script that we print
-// completes all of gh, and asks this command, which answers for gh safe and
-// hands the rest back.
+// gh does not ask its extensions for completions. So our script completes all of gh by
+// calling this hidden command. The command answers for gh safe itself, and passes every
+// other request on to gh.
 const completeGH = "__gh"
 
 func newCompletionCmd(a *app) *cobra.Command {

@@ -1,6 +1,6 @@
 package cmd
 
-// This file turns the work that a write has left into the commands that finish it.
+// This file builds the commands that finish a write which ended half done.
 
 import (
 	"slices"

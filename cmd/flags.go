@@ -49,7 +49,8 @@ func (c choice[T]) Set(word string) error {
 	return nil
 }
 
-// A choices is a flag that takes some of a few words, repeated or with commas.
+// A choices is a flag that takes several of a few words. The user repeats the flag, or
+// separates the words with commas.
 type choices[T ~string] struct {
 	values  *[]T
 	allowed []T
@@ -75,8 +76,8 @@ func (c choices[T]) Set(list string) error {
 	return nil
 }
 
-// A lineNumber is decimal and positive: pflag would read 010 as 8, and 0 would
-// select every line.
+// A lineNumber is a flag that takes a positive decimal number. pflag's own integers
+// would read 010 as 8, and would allow 0, which selects every line.
 type lineNumber int
 
 func (n *lineNumber) Type() string { return "number" }

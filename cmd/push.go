@@ -64,8 +64,8 @@ func runPush(cmd *cobra.Command, a *app, opts *pushOptions, args []string) error
 	})
 }
 
-// hintDiverged adds the safe way on after a push that was no fast-forward. Pull names
-// the pull request, and is empty where there may be none yet.
+// hintDiverged adds the safe next step to the refusal of a push that is not a
+// fast-forward. Pull names the pull request. It is empty if there may be none yet.
 func hintDiverged(err error, pull string) {
 	diverged, ok := errors.AsType[*verify.Diverged](err)
 	if !ok {

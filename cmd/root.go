@@ -24,7 +24,7 @@ import (
 // Help lists commands in the order that they are used in.
 func init() { cobra.EnableCommandSorting = false }
 
-// An app is what every command is given.
+// An app holds the streams and the state that all commands share.
 type app struct {
 	io      *ui.IO
 	output  checkedWriter  // behind io.Out

@@ -53,8 +53,9 @@ func newGroupCmd(cmd *cobra.Command, commands ...*cobra.Command) *cobra.Command 
 	return cmd
 }
 
-// checkUsage runs before every command. An empty value is what an unset shell
-// variable gives, and must not be taken for "use the default".
+// checkUsage runs before every command, and refuses empty arguments and flag values. An
+// unset shell variable gives an empty value, and that must not be taken to mean "use the
+// default".
 func checkUsage(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == cobra.ShellCompRequestCmd {
 		return nil // the word being completed may be empty

@@ -67,8 +67,9 @@ func (a *app) write(cmd *cobra.Command, f *writeFlags, run func(context.Context,
 	return err
 }
 
-// printReceipts never fails the command: its exit code is about the writes, and the
-// receipts must be seen in one way or another.
+// printReceipts prints the receipts, and never fails the command, because the exit code
+// must describe the writes. If the chosen format fails, it prints plain receipts. If
+// standard output fails, it prints them on standard error.
 func (a *app) printReceipts(f *writeFlags, receipts []protocol.Receipt) {
 	printer := &receiptPrinter{IO: a.io}
 	if !f.export.wanted() {

@@ -38,7 +38,7 @@ func (c *Checkout) Branch(ctx context.Context, name string) Branch {
 	if remote == "." { // It tracks another local branch.
 		remote, merge = "", ""
 	}
-	// gh writes a fork's URL where a remote's name would stand.
+	// `gh pr checkout` may store a fork's URL where git expects a remote's name.
 	tracked, isRemote := c.Remote(remote)
 	if !isRemote {
 		tracked, b.CheckedOut = c.Resolve(remote)

@@ -14,8 +14,9 @@ type Item struct {
 	Repo   Repo
 	Number int // zero if the write cannot be tied to one number
 
-	// Own says that this is the current branch's pull request in a fork's parent.
-	// A refusal then asks for that pull request alone, not for the repository.
+	// Own says that this is the current branch's pull request in a fork's parent. A
+	// refusal then suggests a grant for that pull request alone, not for the whole
+	// repository.
 	Own bool
 }
 
@@ -71,7 +72,7 @@ func (c *Checkout) CheckPower(power Power, action string) error {
 	return c.askFor(Grant{Power: power}, exit.Refused.Errorf("%s needs the grant %s", action, power), ignored)
 }
 
-// askFor ends a refusal with the command that lifts it.
+// askFor adds hints to a refusal that say how a person can give the missing grant.
 func (c *Checkout) askFor(grant Grant, refusal *exit.Error, ignored []string) error {
 	for _, problem := range ignored {
 		refusal.List("ignored: " + problem)

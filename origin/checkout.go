@@ -143,8 +143,9 @@ func (c *Checkout) rewrite(url, variable string) (string, bool) {
 	return rewritten, longest >= 0
 }
 
-// identify prefers the rewritten URL. One that leads away from GitHub is a
-// mirror or a proxy, and the URL as written still names the repository.
+// identify returns the repository that a remote's URL names. It prefers the URL as git
+// rewrites it. If the rewrite leads away from GitHub, it is to a mirror or a proxy, and
+// the original URL still names the repository.
 func (c *Checkout) identify(written, rewritten string) (Repo, bool) {
 	repo, ok := c.locate(rewritten)
 	if (!ok || !repo.OnGitHub()) && written != rewritten {
@@ -164,7 +165,8 @@ func (c *Checkout) locate(url string) (Repo, bool) {
 	if !ok || len(rest) > 0 {
 		return Repo{}, false
 	}
-	// Translating starts ssh, so it is kept for hosts that need it.
+	// Resolving an ssh alias starts a process, so it is done only for a host that is not
+	// known to be GitHub.
 	if !repo.OnGitHub() {
 		return newRepo(c.ssh.Translate(u).Hostname(), repo.Owner, repo.Name)
 	}

@@ -22,10 +22,10 @@ const (
 // RunVariable is set for everything that `gh safe run` starts.
 const RunVariable = "GH_SAFE_RUN"
 
-// WholeOwner is the name of a [Repo] that stands for all that its owner has.
+// WholeOwner, as the name of a [Repo], stands for every repository of the owner.
 const WholeOwner = "*"
 
-// A Power is a grant of an action, where other grants are of a place.
+// A Power is a grant that allows an action. The other grants allow writing to a place.
 type Power string
 
 // The powers, as a person types them.
@@ -93,7 +93,7 @@ func (g Grant) Is(other Grant) bool {
 	return g.Power == other.Power && g.Number == other.Number && g.Repo.Is(other.Repo)
 }
 
-// Covers reports whether g allows all that need does.
+// Covers reports whether g allows everything that need allows.
 func (g Grant) Covers(need Grant) bool {
 	if g.Repo.Name == WholeOwner {
 		need.Repo.Name = WholeOwner

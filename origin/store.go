@@ -74,8 +74,9 @@ func readStore(path string) (store, error) {
 	return s, nil
 }
 
-// Project names what stored grants belong to. That is origin, which all of its
-// clones share. Without an origin, it is the work tree or the bare directory.
+// Project returns the key under which this checkout's grants are stored. That is origin,
+// so all clones share their grants. Without an origin, it is the path of the work tree
+// or of the bare repository.
 func (c *Checkout) Project() string {
 	if c.hasOrigin {
 		return strings.ToLower(c.origin.NameOn(""))
@@ -107,8 +108,8 @@ func (c *Checkout) storedGrants() ([]Held, error) {
 	return held, nil
 }
 
-// in returns the grant if it is the project's. A word that only a later version
-// knows grants nothing, and stays in the file.
+// in returns the stored grant if it belongs to the project. A grant that only a later
+// version of gh safe understands is ignored, but stays in the file.
 func (s storedGrant) in(project string) (Grant, bool) {
 	if s.Project != project {
 		return Grant{}, false

@@ -21,7 +21,7 @@ const (
 
 const resolvePermission = "changing a thread's state takes write access or the pull request's author; an App or fine-grained token needs contents: write and pull-requests: write"
 
-// GitHub fails larger requests partway.
+// GitHub fails partway through a request that holds more writes than PerRequest.
 var (
 	replyKind     = &protocol.Kind{Action: Reply, PerRequest: 5, Posts: true, Permission: postPermission, Explain: explainReply}
 	resolveKind   = &protocol.Kind{Action: Resolve, PerRequest: 10, Sets: "isResolved", Permission: resolvePermission}
@@ -64,7 +64,7 @@ func (a Answer) validate() error {
 	return nil
 }
 
-// state is that of the threads that the answer looks among.
+// state says which threads the answer looks among: unresolved, resolved or all.
 func (a Answer) state() target.State {
 	switch {
 	case a.IncludeResolved:
@@ -127,8 +127,8 @@ type AnswerResult struct {
 	// has objected to the reply.
 	Objected []string
 
-	// Unpushed counts the local commits that the pull request lacks, if a thread was
-	// to be resolved. A thread that is closed as fixed needs its fix pushed.
+	// Unpushed counts the local commits that the pull request lacks. It is set only if a
+	// thread was to be resolved, because the fix for that thread may be among them.
 	Unpushed int
 }
 
@@ -153,13 +153,15 @@ func AnswerThreads(ctx context.Context, s *protocol.Session, name target.Name, o
 			answered.Objected = append(answered.Objected, step.thread.Handle())
 		} else if left, ok := step.left(); ok && !s.DryRun {
 			answered.Left = append(answered.Left, left)
-			// The command that finishes must not close what is written meanwhile.
+			// Mark the thread as read up to here, so that the command which finishes the job
+			// refuses to resolve it if somebody writes there in the meantime.
 			if step.change != nil {
 				j.seen.MarkEnd(step.thread)
 			}
 		}
 	}
-	// Without the marks, a later run only lacks a reason to be careful.
+	// A failure to save is ignored. It only costs a later run its check for new comments
+	// and reopened threads.
 	_, _ = j.seen.Save(), j.resolved.Save()
 	return answered, err
 }

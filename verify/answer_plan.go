@@ -47,7 +47,8 @@ func (s *answerStep) left() (Answer, bool) {
 	return a, true
 }
 
-// capture also lets a person pick the thread, so that no lock is held meanwhile.
+// capture reads the threads, and lets a person pick one if no selector was given.
+// Picking happens here because the target is not locked yet.
 func (j *answerJob) capture(ctx context.Context, q target.Query) (*target.Target, error) {
 	t, err := target.Pull(github.ThreadsOnly)(ctx, q)
 	a := &j.Answers[0]
@@ -149,7 +150,7 @@ func (s *answerStep) plan(p *protocol.Plan, roundStart func() (time.Time, error)
 		return w
 	}
 	if s.Body != nil {
-		// A resolved thread is over, so a new round does not repeat its answer.
+		// In a resolved thread, an earlier copy of the reply counts however old it is.
 		var round time.Time
 		if s.post.needsRound() && !s.thread.IsResolved {
 			if round, err = roundStart(); err != nil {

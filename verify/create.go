@@ -65,11 +65,11 @@ func (j *createJob) plan(ctx context.Context, p *protocol.Plan) error {
 		return exit.Refused.Errorf("no branch is checked out").Hint("put the commits on a branch first: git switch --create NAME")
 	}
 	local := p.Checkout.Branch(ctx, name)
-	if tracked := local.Pull; tracked.Number != 0 { // Later commands would go there, not to the new one.
+	if tracked := local.Pull; tracked.Number != 0 { // Later commands would go to the tracked pull request, not to the new one.
 		return exit.Refused.Errorf("%s is a checkout of %s#%d", name, tracked.Repo, tracked.Number).
 			Hint("to propose these commits separately, put them on a new branch: git switch --no-track --create NAME")
 	}
-	local.Upstream = "" // What it was started from is not its pull request.
+	local.Upstream = "" // The pull request of the branch that this one started from is not ours.
 	head, err := headPlan(ctx, p, local)
 	if err != nil {
 		return err
@@ -195,7 +195,8 @@ func checkBase(ctx context.Context, t *target.Target, base, commit string) error
 	case branch.Tip == "":
 		return exit.Failed.Errorf("%s has no branch %s", t.Repo.Repo, base).Hint("name one that exists with --base")
 	}
-	// If the base has moved since the last fetch, what was fetched then has to do.
+	// If the base has moved since the last fetch, its tip is not here, so the fetched
+	// commit is compared instead.
 	tip := branch.Tip
 	if !t.Checkout.Git.Has(ctx, tip) {
 		tip = "refs/remotes/" + t.RemoteName(ctx) + "/" + base

@@ -15,8 +15,9 @@ import (
 
 var deleteKind = &protocol.Kind{Action: "delete-comment", Permission: postPermission, Explain: doubtNotFound}
 
-// doubtNotFound has a deletion looked for when GitHub cannot find the comment. It
-// may have been deleted since the capture, or be hidden from this token.
+// doubtNotFound treats GitHub's "not found" as an unknown outcome, so that the protocol
+// checks whether the comment is gone. It may have been deleted since the capture, or it
+// may be hidden from this token.
 func doubtNotFound(err error) error {
 	if github.IsNotFound(err) {
 		return github.NewOutage(err)
@@ -33,9 +34,10 @@ func (DeleteOptions) Validate() error { return nil }
 // Bodies implements [protocol.Input].
 func (DeleteOptions) Bodies() []protocol.Body { return nil }
 
-// DeleteComment deletes one of this account's comments. A comment that is not
-// there is unchanged if this machine has deleted it, so that the command can be run
-// again. Otherwise it is refused: the link may be wrong, and the comment still up.
+// DeleteComment deletes one of this account's comments. If the comment is not there and
+// this machine has deleted it, the outcome is unchanged, so the command can be run
+// twice. Any other missing comment is refused, because the link may be wrong and the
+// real comment still published.
 func DeleteComment(ctx context.Context, s *protocol.Session, o DeleteOptions) (protocol.Result, error) {
 	return s.Run(ctx, target.Name{Arg: o.Comment.URL}, protocol.Job{Action: deleteKind.Action, Input: o, Capture: o.Comment.Capture, Plan: o.plan})
 }

@@ -42,8 +42,8 @@ func unchangedPush(p *protocol.Plan, u git.Update, reason string) branchPush {
 func (b branchPush) send(ctx context.Context) protocol.Response {
 	report, err := b.remote.Push(ctx, b.update)
 	response := protocol.Response{Published: err == nil, Err: explainPush(report, err)}
-	// After a dropped connection curl sends the push again, and what GitHub
-	// rejects may be the second copy.
+	// After a dropped connection, curl sends the push again. GitHub may then reject the
+	// second copy although the first has landed.
 	if strings.HasPrefix(report.Status, "[remote rejected]") {
 		if tips, failed := b.remote.Tips(ctx, b.update.Branch); failed != nil || b.isIn(ctx, tips[b.update.Branch]) {
 			response.Err = outage(err)
@@ -57,12 +57,14 @@ func (b branchPush) send(ctx context.Context) protocol.Response {
 	return response
 }
 
-// isIn reports whether a branch at tip shows the push. Somebody may have committed on top.
+// isIn reports whether a branch whose latest commit is tip contains the push. Somebody
+// may have committed on top of it.
 func (b branchPush) isIn(ctx context.Context, tip string) bool {
 	if tip == "" || tip == b.update.From || tip == b.update.To {
 		return tip == b.update.To
 	}
-	// After a rewind, the old history holds the pushed commit too.
+	// If the push moved the branch backwards, the old history also contains the pushed
+	// commit. A tip that descends from the old one then proves nothing.
 	g := b.remote.Git
 	return b.remote.FetchIfMissing(ctx, tip) == nil && g.IsAncestor(ctx, b.update.To, tip) &&
 		(!g.IsAncestor(ctx, b.update.To, b.update.From) || !g.IsAncestor(ctx, b.update.From, tip))
@@ -110,7 +112,8 @@ func explainPush(report git.PushReport, err error) error {
 	return outage(err)
 }
 
-// outage marks a push's fate as unknown, and puts git's many lines on one.
+// outage returns an error which says that the push may or may not have landed. It joins
+// git's lines into one.
 func outage(err error) error { return github.NewOutage(errors.New(text.Line(err.Error()))) }
 
 func commitURL(t *target.Target, commit string) string { return webURL(t) + "/commit/" + commit }

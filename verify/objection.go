@@ -1,6 +1,7 @@
 package verify
 
-// These checks keep a resolve from closing a thread over somebody's words.
+// These checks keep a thread from being resolved when somebody has objected in it, or
+// has written something that the user has not seen.
 
 import (
 	"errors"
@@ -31,8 +32,9 @@ func (j *answerJob) skipObjections() {
 	}
 }
 
-// showObjection lists the step's objection under the error that the job ended with,
-// which may be about another entry. Only then does the objection count as seen.
+// showObjection adds the step's objection to the job's error, even if that error is
+// about another entry. The objection counts as seen only once it is in an error that
+// will be printed.
 func (j *answerJob) showObjection(s *answerStep, err error) {
 	if shown, ok := errors.AsType[*exit.Error](err); ok {
 		shown.List(s.objection...)

@@ -9,9 +9,9 @@ import (
 	"gh-safe/verify/protocol"
 )
 
-// sendPatiently returns a function that sends the mutation. It sends it again while
-// GitHub rejects it with one of the phrases, which name causes that pass in a moment.
-// A rejection changes nothing, so this cannot write twice.
+// sendPatiently returns a function that sends the mutation, and retries while GitHub
+// rejects it with one of the phrases. Each phrase must name a cause that passes within
+// moments. A rejection changes nothing, so a retry cannot write twice.
 func sendPatiently(client *github.Client, mutation github.Mutation, phrases ...string) func(context.Context) protocol.Response {
 	const longestPause = 4 * time.Second
 	return func(ctx context.Context) protocol.Response {

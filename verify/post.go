@@ -10,8 +10,8 @@ import (
 	"gh-safe/verify/target"
 )
 
-// issueRound is how long the same text is a repeat on an issue, whoever has
-// commented since. An issue has no head that could move.
+// issueRound is the shortest time for which the same text counts as a repeat on an
+// issue. It takes the place of a new commit, which an issue cannot have.
 const issueRound = 10 * time.Minute
 
 // A post is text for one place: a thread or a conversation.
@@ -34,14 +34,16 @@ func (p post) latestCopy() (github.Comment, bool) {
 	return github.Comment{}, false
 }
 
-// needsRound reports whether the start of the round decides about the post.
+// needsRound reports whether the start of the round must be looked up. That is so only
+// if the same text is already there and --again was not given.
 func (p post) needsRound() bool {
 	_, found := p.latestCopy()
 	return found && !p.again
 }
 
-// prepare makes w the post, and marks it unchanged if the text has been posted
-// since the round began. The zero time counts a copy of any age.
+// prepare gives w the post's text. It marks w as unchanged if that text has been posted
+// since round, the start of the present round. If round is zero, a copy of any age
+// counts.
 func (p post) prepare(w *protocol.Write, round time.Time) {
 	w.Body, w.Again = p.text, p.again
 	for _, c := range p.before {
@@ -77,14 +79,16 @@ func (p post) recognize(w *protocol.Write, comments []github.Comment) {
 	}
 }
 
-// wasThere also holds for a comment that is older than all that the capture read.
+// wasThere reports whether c existed at the time of the capture. That includes a comment
+// which is older than all those that the capture read.
 func (p post) wasThere(c github.Comment) bool {
 	return slices.ContainsFunc(p.before, func(old github.Comment) bool { return old.URL == c.URL }) ||
 		p.unread && len(p.before) > 0 && github.CommentSerial(c.URL) < github.CommentSerial(p.before[0].URL)
 }
 
-// roundStart returns when the present round began. A round is over once the head
-// has moved and somebody else has spoken, and then the same words mean something new.
+// roundStart returns when the present round of review began. Text that was posted before
+// then may be posted again, because it now answers something new. A round ends once the
+// pull request has a new commit and somebody else has commented or reviewed.
 func roundStart(ctx context.Context, t *target.Target) (time.Time, error) {
 	activity, err := t.Client.Activity(ctx, t.Issue)
 	moved := t.Client.Now().Add(-issueRound)
@@ -94,11 +98,12 @@ func roundStart(ctx context.Context, t *target.Target) (time.Time, error) {
 	return slices.MinFunc([]time.Time{moved, activity.OthersSpokeAt}, time.Time.Compare), err
 }
 
-// headMovedAt returns a time at which the head had not yet moved to where it is.
-// GitHub does not say when a commit was pushed, but the checkout that pushed knows.
+// headMovedAt estimates when the pull request's latest commit was pushed, and errs on
+// the early side. GitHub does not give that time, so it uses the commit's date and this
+// checkout's record of its own pushes.
 func headMovedAt(ctx context.Context, t *target.Target, head github.Head) (moved time.Time) {
 	now := t.Client.Now()
-	// A commit's date is whatever its author's clock said.
+	// A commit's date comes from its author's clock, so one in the future is ignored.
 	if head.CommittedAt.Before(now.Add(time.Second)) {
 		moved = head.CommittedAt
 	}

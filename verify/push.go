@@ -76,8 +76,9 @@ func checkNotDefault(repo github.Repository, branch string) error {
 	return nil
 }
 
-// An OtherName is the cause of refusing to push a branch that only tracks the pull
-// request's branch, when the pull request was not named.
+// An OtherName is the cause of refusing a push from a local branch that tracks the pull
+// request's branch under another name. Such a push is sent only if the user names the
+// pull request.
 type OtherName struct{}
 
 func (OtherName) Error() string { return "the local branch has another name" }

@@ -36,10 +36,10 @@ type Diverged struct {
 
 func (*Diverged) Error() string { return "the branches have diverged" }
 
-// A WayOn is what is safe to do after a [Diverged].
+// A WayOn is the safe next step after a push was refused as [Diverged].
 type WayOn int
 
-// The ways on.
+// The next steps.
 const (
 	WayReplace  WayOn = iota // all remote commits were once local, so they may be replaced
 	WayRebase                // put the local commits on top of the remote's
@@ -48,7 +48,7 @@ const (
 	WayRename                // the remote branch is somebody else's, and only has the same name
 )
 
-// A headPush is the user's own HEAD on its way to a remote branch.
+// A headPush describes a push of the user's HEAD to a remote branch.
 type headPush struct {
 	PushOptions
 	remote git.Remote
@@ -85,7 +85,8 @@ func (h headPush) plan(ctx context.Context, p *protocol.Plan) (branchPush, error
 	return branchPush{}, h.refuseDiverged(ctx, p.Target, known)
 }
 
-// refuseDiverged works out the safe way on. Known is the result of [newestOnceLocal].
+// refuseDiverged returns the refusal, with the safe next step. Known is the result of
+// [newestOnceLocal].
 func (h headPush) refuseDiverged(ctx context.Context, t *target.Target, known string) error {
 	u, local := h.update, h.local
 	cause := &Diverged{Way: WayMerge, Remote: cmp.Or(t.RemoteName(ctx), cloneURL(t)), Branch: u.Branch, Tip: u.From}
@@ -103,8 +104,9 @@ func (h headPush) refuseDiverged(ctx context.Context, t *target.Target, known st
 	return exit.Refused.Errorf("not a fast-forward: %s is at %s, with commits that were never part of what is checked out", u.Branch, git.Short(u.From)).Because(cause)
 }
 
-// addsOnlyOwnCommits reports whether the commits that the remote branch lacks hold
-// no merge and nothing of the base. A rebase would flatten the one and copy the other.
+// addsOnlyOwnCommits reports whether the commits that the remote branch lacks are safe
+// to rebase. They must include no merge, which a rebase would flatten, and no commit of
+// the base, which it would copy.
 func (h headPush) addsOnlyOwnCommits(ctx context.Context) bool {
 	added := []string{"rev-list", "--count", h.update.To, "^" + h.update.From}
 	all, err := h.remote.Git.Output(ctx, append(added, "--")...)
@@ -128,9 +130,10 @@ func newestOnceLocal(ctx context.Context, g git.Runner, u git.Update, branch str
 // testMerge is the subject of the commit at refs/pull/NUMBER/merge.
 var testMerge = text.Pattern(`^Merge [0-9a-f]{7,64} into [0-9a-f]{7,64}$`)
 
-// checkNoTestMerge refuses a merge that was made only for CI to test. GitHub's own is
-// known by its subject, since a shallow clone hides parents. A job that makes one
-// itself merges the pull request into the base, on a detached HEAD.
+// checkNoTestMerge refuses a merge commit that was made only for CI to test. It
+// recognises GitHub's own by the subject, because a shallow clone hides the parents. A
+// CI job can also make such a commit itself, by merging the pull request into the base
+// on a detached HEAD.
 func (h headPush) checkNoTestMerge(ctx context.Context) error {
 	g, u := h.remote.Git, h.update
 	args := []string{"log", "--no-show-signature", "--first-parent", "--max-count=100", "--format=%P%x09%s", u.To}

@@ -1,7 +1,7 @@
 package verify
 
-// The API says where to write, but git does the writing, and git has its own
-// idea of where a remote leads. This file makes the two agree.
+// GitHub's API names the repository to push to, but git's settings decide where a push
+// really goes. This file makes sure that the two agree.
 
 import (
 	"context"
@@ -20,10 +20,11 @@ import (
 	"gh-safe/verify/target"
 )
 
-// remoteFor returns a way from g to the target's repository, and to nowhere else.
+// remoteFor returns a remote through which g reaches the target's repository and no
+// other.
 func remoteFor(ctx context.Context, t *target.Target, g git.Runner) (git.Remote, error) {
 	settings := t.Checkout.Config
-	// A replacement could make any commit look like a fast-forward.
+	// A ref made by `git replace` could make any commit look like a fast-forward.
 	g = g.WithToken(settings, t.Client.Site(), t.Client.Token().Value).WithTimeouts(settings).WithEnv("GIT_NO_REPLACE_OBJECTS=1")
 	urls, pushURLs := []string{cloneURL(t)}, []string(nil)
 	own := t.RemoteName(ctx)
@@ -31,7 +32,8 @@ func remoteFor(ctx context.Context, t *target.Target, g git.Runner) (git.Remote,
 		urls, pushURLs = settings.All("remote."+own+".url"), settings.All("remote."+own+".pushurl")
 	}
 
-	// Git pushes to all of a remote's URLs, so a remote is made up that has one.
+	// Git pushes to every URL of a remote, so a temporary remote with a single URL is
+	// used.
 	name := "gh-safe-" + strings.ToLower(rand.Text())
 	fetchURL := git.Setting{Key: "remote." + name + ".url", Value: urls[0]}
 	var candidates []git.Config
@@ -55,7 +57,7 @@ func remoteFor(ctx context.Context, t *target.Target, g git.Runner) (git.Remote,
 		}
 		inCheckout := own != "" && g.Dir == t.Checkout.Git.Dir
 		if inCheckout && len(urls) == 1 && len(candidates) == 1 {
-			return git.Remote{Git: g, Name: own}, nil // as the user's hooks know it
+			return git.Remote{Git: g, Name: own}, nil // The user's hooks expect the remote's real name.
 		}
 		if inCheckout {
 			candidate = append(candidate, git.Setting{Key: "remote." + name + ".fetch", Value: "+refs/heads/*:refs/remotes/" + own + "/*"})
@@ -100,7 +102,7 @@ func explainGit(err error) error {
 	return gitFailure(exit.Failed, "git cannot reach the repository", err).Hint("check the connection, then run the command again")
 }
 
-// gitFailure puts git's many lines under one of ours.
+// gitFailure returns an error with a one-line message, and git's output listed under it.
 func gitFailure(code exit.Code, problem string, err error) *exit.Error {
 	e := code.Errorf("%s", problem)
 	if failure, ok := errors.AsType[*git.Error](err); ok {

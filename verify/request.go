@@ -44,7 +44,8 @@ type RequestResult struct {
 // RequestReview asks the reviewers who have not been asked, and removes nobody.
 func RequestReview(ctx context.Context, s *protocol.Session, name target.Name, o RequestOptions) (RequestResult, error) {
 	j := &requestJob{RequestOptions: o, asks: map[*protocol.Write][]github.Actor{}, posts: map[*protocol.Write]post{}}
-	// One bot answers a clean pass with only a check.
+	// One bot reports a review without findings only through a check, so the checks are
+	// read for it.
 	needsChecks := slices.ContainsFunc(o.Reviewers, func(a github.Actor) bool { return a.Bot && bot.Of(a).Check != "" })
 	result, err := s.Run(ctx, name, protocol.Job{
 		Action: requestKind.Action, Input: o, Capture: target.Pull(github.Parts{Reviews: true, Comments: true, Checks: needsChecks}), Plan: j.plan,
@@ -127,9 +128,10 @@ func (j *requestJob) ask(p *protocol.Plan, mutation github.Mutation, reviewers .
 	}
 }
 
-// wasAsked reports whether w has reached the reviewer. A quick reviewer has answered
-// already, and a team's request is handed on to its members, so it looks beyond the
-// pending requests. What stems from an earlier request proves nothing about a lost one.
+// wasAsked reports whether the request w has reached the reviewer. The pending requests
+// alone cannot tell: a quick reviewer may have answered already, and GitHub hands a
+// team's request on to its members. So new events and new reviews count too. If the
+// reviewer was already requested and w's response was lost, only a new event counts.
 func wasAsked(w *protocol.Write, reviewer github.Actor, before, after *github.Pull) bool {
 	isNewEvent := func(e github.Request) bool {
 		return e.Reviewer.Is(reviewer) && !slices.Contains(before.RequestEvents, e)

@@ -24,8 +24,9 @@ var reviewKind = &protocol.Kind{
 
 var reviewParts = github.Parts{Threads: true, Reviews: true}
 
-// doubtRejectedThreads has a review looked for after GitHub rejected one of its
-// threads. GitHub has been seen to post the body all the same.
+// doubtRejectedThreads treats a rejected thread as an unknown outcome, so that the
+// protocol looks for the review. GitHub has been seen to post the review's body even
+// when it rejects a thread.
 func doubtRejectedThreads(err error) error {
 	rejection, ok := errors.AsType[*github.Rejection](err)
 	if ok && slices.ContainsFunc([]string{"could not be resolved", "part of the diff", "same hunk"}, func(words string) bool {
@@ -40,9 +41,9 @@ func doubtRejectedThreads(err error) error {
 type ReviewOptions struct {
 	finding.Review
 
-	// Head is the commit that was reviewed, or its first digits. If it is empty,
-	// that is the checked-out commit in a checkout of the pull request, and the
-	// pull request's head anywhere else.
+	// Head is the commit that was reviewed, or its first digits. In a checkout of the pull
+	// request, it defaults to the checked-out commit. Anywhere else, it defaults to the
+	// pull request's latest commit.
 	Head string
 }
 

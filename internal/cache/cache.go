@@ -44,8 +44,8 @@ func Use(use func(dir string) error) error {
 	return try(temporaryDir())
 }
 
-// checkOurs fails for a directory that another user has prepared, because only
-// its owner can change its mode.
+// checkOurs returns an error if another user owns the directory. It finds out by setting
+// the mode, which only the owner may do.
 func checkOurs(dir string) error { return os.Chmod(dir, 0o700) }
 
 // Write replaces the named file in one step, and returns its path.

@@ -68,7 +68,8 @@ type parser[T any] struct {
 	offset, line int // how far lines have been counted
 }
 
-// lineAt takes offsets that only grow, so the file is counted through once.
+// lineAt returns the number of the line at an offset. The offsets must not decrease from
+// call to call, so that the file is scanned only once.
 func (p *parser[T]) lineAt(offset int) int {
 	offset = min(max(offset, p.offset), len(p.content))
 	p.line += strings.Count(p.content[p.offset:offset], "\n")
@@ -78,7 +79,7 @@ func (p *parser[T]) lineAt(offset int) int {
 
 // badJSON notes the error that a decoder met in the value that follows start.
 func (p *parser[T]) badJSON(start int, err error) {
-	// A decoder's own offsets leave out what it has read as tokens.
+	// The offset in a decoder's error does not count what the decoder has read as tokens.
 	rest := strings.TrimLeft(p.content[start:], " \t\n,")
 	start = len(p.content) - len(rest)
 	var value json.RawMessage
@@ -107,7 +108,7 @@ func (p *parser[T]) array() {
 	}
 }
 
-// lines also takes objects that span lines, as jq prints them.
+// lines reads JSON Lines. An object may span several lines, as jq prints it.
 func (p *parser[T]) lines() {
 	for start := 0; p.entries <= MaxEntries; {
 		decoder := json.NewDecoder(strings.NewReader(p.content[start:]))
@@ -129,7 +130,8 @@ func (p *parser[T]) lines() {
 	}
 }
 
-// entry reads one value. It returns only errors that leave the decoder stuck.
+// entry reads one entry and notes its problems. It returns an error only if the decoder
+// cannot go on.
 func (p *parser[T]) entry(decoder *json.Decoder, base int) error {
 	var raw json.RawMessage
 	if err := decoder.Decode(&raw); err != nil {

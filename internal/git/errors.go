@@ -53,14 +53,15 @@ func IsUnreached(err error) bool {
 	return Says(err, "fatal: unable to access", "Could not read from remote repository")
 }
 
-// A HookError is a pre-push hook saying no. It is a type of its own because a
-// hook can print anything, also what reads like one of git's own failures.
+// A HookError says that a pre-push hook rejected the push. It has its own type because a
+// hook can print anything, including text that looks like one of git's own failures.
 type HookError struct{ Output string }
 
 func (*HookError) Error() string { return "the pre-push hook stopped the push" }
 
-// stoppedByHook tells it from a push that got no status because the connection
-// broke. Where git cannot connect at all, it does not get as far as this phrase.
+// stoppedByHook reports whether a push that has no status was stopped by the pre-push
+// hook, and not by a broken connection. If git cannot connect at all, it never prints
+// "failed to push some refs".
 func stoppedByHook(err error) bool {
 	return Says(err, "failed to push some refs") && !Says(err, "RPC failed", "hung up", "unexpected disconnect", "protocol error")
 }

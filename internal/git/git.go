@@ -41,10 +41,11 @@ func (g Runner) run(ctx context.Context, stdin io.Reader, stdout io.Writer, stde
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = g.Dir, append(os.Environ(), g.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
-	// What ssh or a hook leaves running may hold the pipes open for good.
+	// A process that ssh or a hook leaves running may keep the pipes open for ever.
 	cmd.WaitDelay = 5 * time.Second
 	cmd.Cancel = func() error {
-		// In any other case, a hook may be running and must be left to clean up.
+		// Only a push that got no answer is killed. After any other cancellation, a hook may
+		// be running and needs time to clean up.
 		if errors.Is(context.Cause(ctx), ErrNoAnswer) {
 			return killTree(cmd.Process)
 		}

@@ -41,7 +41,8 @@ func (r Remote) Push(ctx context.Context, u Update) (PushReport, error) {
 	return report, err
 }
 
-// isRetryablePush holds only where the push is known not to have landed.
+// isRetryablePush reports whether a failed push may be sent again. That is so only if it
+// is known not to have landed.
 func isRetryablePush(out string, err error) bool {
 	return IsUnreached(err) && !stoppedByHook(err) || strings.Contains(out, "[remote rejected]") && IsWorkflowTimeout(out+err.Error())
 }

@@ -20,7 +20,8 @@ func (r Remote) read(ctx context.Context, args ...string) (string, error) {
 	return retry(ctx, func(_ string, err error) bool { return !IsUnknownObject(err) }, func() (string, error) { return r.git().Output(ctx, args...) })
 }
 
-// git returns a runner whose messages are in English, because they are read.
+// git returns a runner that prints its messages in English, because this package matches
+// on their text.
 func (r Remote) git() Runner { return r.Git.WithEnv("GIT_TERMINAL_PROMPT=0", "LANGUAGE=en") }
 
 func retry(ctx context.Context, retryable func(out string, err error) bool, try func() (string, error)) (string, error) {

@@ -9,14 +9,16 @@ import "gh-safe/internal/text"
 const legacy = `MD[A-Za-z0-9+/]{14,}={0,2}`
 
 var (
-	// A packed array starts with k or l. A review's prefixes are no word, so they are enough.
+	// In base64, the packed array starts with k or l. The prefixes PRR, PRRT and PRRC
+	// occur in no ordinary word, so they count whatever follows them.
 	generated = text.Pattern(`^(?:PRR[TC]?_[\w-]+|[A-Z]{1,8}_[kl][gwAQ][A-D][\w-]{5,}|` + legacy + `)$`)
 	madeUp    = text.Pattern(`^(?:[A-Z][A-Za-z\d]{0,7}_[\w.=-]+|` + legacy + `)$`)
 )
 
-// Is reports whether s looks like a node id, where other text may stand too.
+// Is reports whether s looks like a real node id. It is strict, for places where
+// ordinary text is allowed too.
 func Is(s string) bool { return generated().MatchString(s) }
 
-// Resembles is [Is] for a place where only an id may stand. A made-up one often
-// has no more than the prefix in common with a real one.
+// Resembles is a looser [Is], for places where only an id is allowed. A made-up id often
+// shares no more than its prefix with a real one.
 func Resembles(s string) bool { return madeUp().MatchString(s) }

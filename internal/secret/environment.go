@@ -31,7 +31,9 @@ func From(environ []string) Set {
 	return set
 }
 
-// isSecret passes over a path, and over a plain word unless it is a password.
+// isSecret reports whether a variable holds a secret, going by its name and the shape of
+// its value. A path never counts. A plain word counts only if the name says that it is a
+// password.
 func isSecret(name, value string) bool {
 	// git numbers its settings' names as GIT_CONFIG_KEY_0 and so on.
 	if len(value) < minLength || isPath(value) || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
@@ -58,7 +60,7 @@ func marksSecret(word string) bool {
 	return word == "PAT" || word == "PATS" || marksPassword(word) || endsWithAny(word, "KEY", "TOKEN", "SECRET")
 }
 
-// endsWithAny takes the plural too.
+// endsWithAny reports whether word ends with one of the marks, or with its plural.
 func endsWithAny(word string, marks ...string) bool {
 	word = strings.TrimSuffix(word, "S")
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasSuffix(word, mark) })
@@ -97,8 +99,8 @@ func isWord(value string) bool {
 		(rest == strings.ToLower(rest) || rest == strings.ToUpper(rest))
 }
 
-// isPath goes by shape alone. If a file of that name made it a path, an agent
-// could get a key past the check with touch.
+// isPath reports whether a value is shaped like a path. It does not look for the file,
+// because an agent could then get a key past the check by creating a file of that name.
 func isPath(value string) bool {
 	if slices.Contains([]string{".pem", ".key", ".pub", ".json", ".txt", ".env"}, path.Ext(value)) {
 		return true

@@ -73,7 +73,8 @@ func (f format) find(content string) (start, end int) {
 	}
 }
 
-// endsInWord does not take the letter of an escape, such as \n, for a word.
+// endsInWord reports whether the text ends in the middle of a word. The letter of an
+// escape such as \n does not count.
 func endsInWord(s string) bool {
 	n := len(s)
 	return n > 0 && strings.IndexByte(alphanumeric, s[n-1]) >= 0 && (n == 1 || s[n-2] != '\\')
@@ -90,8 +91,8 @@ func token(alphabet string, shortest, longest int) func(string) int {
 	}
 }
 
-// isPlaceholder tells what documentation writes from what an issuer draws.
-// Names and prose have no digits and no capitals.
+// isPlaceholder reports whether a token looks like an example from documentation, and
+// not like a random one. Names and prose have no digits and no capitals.
 func isPlaceholder(s string) bool {
 	const fewestCharacters = 4
 	distinct := map[rune]bool{}

@@ -26,7 +26,8 @@ var textShapes = []shape{
 	{[]string{"@"}, text.Pattern(`(://[^\s/:@]*:)[^\s/@]+(@)`)},
 }
 
-// commandShapes would garble prose, in which "token: " is followed by a word.
+// commandShapes apply only to commands and requests. They would garble prose, in which
+// an ordinary word can follow "token: ".
 var commandShapes = []shape{
 	{[]string{"authorization:"}, text.Pattern(`(?i)(authorization: *)[^'"\n]+`)},
 	{[]string{"curl"}, text.Pattern(`(\s(?:-u\s*|--user[\s=]+)['"]?[^\s:]*:)[^\s'"]+`)},

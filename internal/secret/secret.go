@@ -62,8 +62,8 @@ func (s Set) CheckValues(what, content string) error {
 	return nil
 }
 
-// parts returns the strings that give the secret away. A key of many lines is
-// often indented or quoted, so each of its encoded lines counts too.
+// parts returns the strings that would reveal the secret. A key of many lines is often
+// indented or quoted, so each of its encoded lines counts by itself.
 func (s Secret) parts() []string {
 	parts := []string{text.UnixLines(s.Value)}
 	if lines := strings.Split(parts[0], "\n"); len(lines) > 1 {

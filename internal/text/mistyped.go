@@ -46,7 +46,7 @@ func NamesFile(s, dir string) (name string, ok bool) {
 	if name == "-" || pathLike().MatchString(name) {
 		return name, true
 	}
-	// A program called codex or claude is no document.
+	// A program that has a bot's name, such as codex, does not count as a document.
 	info, err := os.Stat(filepath.Join(dir, name))
 	return name, err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0
 }

@@ -40,9 +40,9 @@ func UnixLines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
-// ReadRegular is [Read] for a file that nobody chose to hand over, so it takes
-// only a regular one: a device or a named pipe could block, and reading it would
-// take the content from its owner.
+// ReadRegular is [Read] for a file that the user did not hand to gh safe. It reads only
+// a regular file. Reading a device or a named pipe could block, and would take the
+// content away from its real reader.
 func ReadRegular(path string, limit int64) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
 		return "", cmp.Or(err, errors.New("it is too large, or not a regular file"))

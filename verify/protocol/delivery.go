@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// grace is how long an interrupted job has to learn where it stands.
+	// grace is how long a job may go on after Ctrl-C to find out which writes have landed.
 	grace = 3 * time.Second
 
-	// maxOutages is how many requests in a row may go unanswered before the
-	// rest are kept back.
+	// maxOutages is how many requests in a row may go unanswered before the job stops
+	// sending.
 	maxOutages = 3
 )
 
@@ -75,7 +75,8 @@ func (d *delivery) sendAll(ctx, lingering context.Context) error {
 		}
 		ready := filter(d.writes, (*Write).isReady)
 		if len(ready) == 0 {
-			// Some may wait for a write whose response was lost.
+			// A planned write may be waiting for another whose response was lost. Reading that
+			// one back can make it ready.
 			var doubtful []*Write
 			for _, w := range d.with(Planned) {
 				if w.After.Outcome == Unconfirmed && w.After.lookUntil.IsZero() {
@@ -153,7 +154,7 @@ func (d *delivery) exchange(ctx context.Context, group []*Write) []Response {
 	return responses
 }
 
-// waitOut waits for a rate limit to end, then puts back in line what did not land.
+// waitOut waits for a rate limit to end, then queues again the writes that did not land.
 func (d *delivery) waitOut(ctx context.Context, limit *github.RateLimit, group []*Write) error {
 	if err := d.Client.WaitOut(ctx, limit, &d.backoff); err != nil {
 		return err

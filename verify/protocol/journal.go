@@ -22,9 +22,11 @@ import (
 // memory is how long the journal keeps an entry after its write should have shown.
 const memory = 10 * time.Minute
 
-// A journal is this machine's lock on one target, with a record of what was lately
-// sent to it. The lock keeps two copies from racing. The record covers what a lock
-// cannot: a run that ended before GitHub showed its write. It holds digests, never text.
+// A journal is this machine's lock on one target, with a record of the writes that were
+// recently sent there. The lock keeps two running copies of gh safe from racing. The
+// record protects against a run that ended before GitHub showed its write: the next run
+// finds the entry, and does not send the write again. The journal stores hashes, never
+// text.
 type journal struct {
 	Updated time.Time
 	Entries map[string]entry // by [Write.key]
@@ -38,9 +40,9 @@ type journal struct {
 type entry struct {
 	Value  string // of the write; see [Write.value]
 	State  sendState
-	Until  time.Time // it may take until then to show
+	Until  time.Time // GitHub's queries may not show the write before this time
 	Again  bool
-	Copies []string // digests of the copies that were there before it
+	Copies []string // hashes of the identical posts that existed before it was sent
 }
 
 type sendState string
@@ -69,7 +71,7 @@ func (w *Write) key() string {
 	return cache.Digest(cmp.Or(w.kind.Sets, w.value()) + " " + place)
 }
 
-// value names what the write makes of that place.
+// value identifies the result that the write leaves at its [Write.key].
 func (w *Write) value() string { return cache.Digest(string(w.Action) + " " + w.Body) }
 
 func newJournal() *journal { return &journal{Entries: map[string]entry{}} }
@@ -125,8 +127,8 @@ func (j *journal) entryFor(w *Write) (entry, bool) {
 func (j *journal) set(w *Write, state sendState, showsWithin time.Duration) {
 	e := entry{Value: w.value(), State: state, Until: time.Now().Add(showsWithin), Again: w.Again}
 	if w.contested {
-		// Either write may show next, so no read of this state is trusted until the
-		// first one's entry would have expired.
+		// An earlier run sent the opposite write, and a query may show either of the two.
+		// The entry therefore matches no value, and keeps the earlier write's deadline.
 		e.Value, e.Until = "", j.Entries[w.key()].Until
 	}
 	for _, c := range w.Copies {
@@ -153,13 +155,13 @@ func (j *journal) record(writes []*Write) error {
 		switch {
 		case w.Outcome == Failed && !w.contested && !w.resent, w.isStuck():
 			delete(j.Entries, w.key())
-		case w.Done() && !w.kind.Posts && w.kind.Sets == "": // To send it again would do no harm.
+		case w.Done() && !w.kind.Posts && w.kind.Sets == "": // Sending it again would do no harm.
 			delete(j.Entries, w.key())
 		case w.contested:
 			j.set(w, unanswered, 0)
-		case w.Done(): // The next read may meet a replica that is further behind.
+		case w.Done(): // The next query may reach a replica of GitHub that lags further.
 			j.set(w, confirmed, lagWindow)
-		case w.isPublished() && w.kind.Posts: // It is there, so it is not sent again for a long time.
+		case w.isPublished() && w.kind.Posts: // The post exists, so later runs must not send it for a long time.
 			j.set(w, accepted, memory)
 		case w.Accepted():
 			j.set(w, accepted, lagWindow)

@@ -56,8 +56,9 @@ func (p *pacer) earliest(now time.Time) time.Time {
 	return now
 }
 
-// next returns the next request's writes and its earliest start. Text goes
-// first, since the limit on it sets the pace; the rest fills the waits.
+// next returns the writes of the next request, and its earliest start. Posts go first,
+// because GitHub's limit on them decides how long the job takes. Other writes fill the
+// pauses.
 func (p *pacer) next(ready []*Write, now time.Time) ([]*Write, time.Time) {
 	start := p.earliest(now)
 	posts := firstGroup(filter(ready, isPost))
@@ -97,7 +98,7 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
-// estimate says how long the writes take, by playing them through. It returns ""
+// estimate says how long the writes will take, by simulating the pacer. It returns ""
 // for a job that needs no pauses.
 func estimate(planned []*Write) string {
 	if requestsFor(planned) <= unpacedRequests {

@@ -13,7 +13,8 @@ import (
 	"gh-safe/verify/target"
 )
 
-// A Plan is the writes of one job to its target, and the way to see whether they landed.
+// A Plan holds the writes that one job makes to its target, and the query that checks
+// whether they landed.
 type Plan struct {
 	*target.Target
 
@@ -25,7 +26,7 @@ type Plan struct {
 	Secrets secret.Set
 
 	finder *target.Finder
-	whole  *Plan // holds the writes; it is another plan for one from [Plan.In]
+	whole  *Plan // the plan that holds the writes: p itself, or the one whose [Plan.In] made p
 	writes []*Write
 }
 
@@ -46,17 +47,17 @@ func (p *Plan) Add(kind *Kind, subject string, mutation github.Mutation) *Write 
 	return w
 }
 
-// AddFunc plans a write that is no single mutation, such as a push. Send makes one
-// attempt, and the write travels alone.
+// AddFunc plans a write that is not a single mutation, such as a push. Send makes one
+// attempt. The write never shares a request with another.
 func (p *Plan) AddFunc(kind *Kind, subject string, send func(context.Context) Response) *Write {
 	w := p.add(kind, subject)
 	w.send, w.sendable = send, true
 	return w
 }
 
-// AddUnchanged adds the receipt of a write that there is no need to send. A kind
-// that has [Kind.Sets] uses [Plan.Add] and [Write.MarkUnchanged] instead, because
-// the protocol sends such a write after all when the capture may be stale.
+// AddUnchanged adds the receipt of a write that does not need to be sent. Do not use it
+// for a kind that has [Kind.Sets]. Use [Plan.Add] and [Write.MarkUnchanged] there, so
+// that the protocol can still send the write if the capture may be stale.
 func (p *Plan) AddUnchanged(kind *Kind, subject, url, reason string) *Write {
 	w := p.add(kind, subject)
 	w.MarkUnchanged(url, reason)
@@ -117,7 +118,8 @@ func (p *Plan) verdict(stopped error) error {
 		cause = left[0].err
 	}
 	explained, isExplained := errors.AsType[*exit.Error](cause)
-	// Running the command again cannot help a job that lacks only what was declined.
+	// If the only write left is one that a reviewer declined, running the command again
+	// cannot help.
 	declined := len(left) == 1 && exit.CodeOf(cause) == exit.Declined
 	if declined || len(p.with(Confirmed))+len(p.with(Unconfirmed)) == 0 {
 		if isExplained {

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// lagWindow is how long a read usually trails a write, at most.
+	// lagWindow is the longest that GitHub's queries usually take to show a write.
 	lagWindow = 10 * time.Second
 
-	// longLagWindow is for a post that was sent a second time. If the first
-	// sending shows up after all, only this run can delete the second.
+	// longLagWindow is how long to look for a post that was sent a second time. The first
+	// copy may still appear, and only this run can then delete the second.
 	longLagWindow = 2 * time.Minute
 )
 

@@ -9,12 +9,13 @@ import (
 
 const sentEarlier = "an earlier run sent it"
 
-// ErrSentBefore says that a write is kept back because an earlier run's sending may
-// still show up.
+// ErrSentBefore says that a write was not sent, because an earlier run sent the same
+// write and GitHub may still show it.
 var ErrSentBefore = errors.New(sentEarlier + ", but a fresh query does not show it")
 
-// reconcile corrects the plan for what earlier runs sent and the capture may not
-// show yet. Such a run may even have been killed with its request in flight.
+// reconcile compares the plan with the journal. An earlier run may have sent a write
+// that GitHub does not show yet, or may have been killed with its request in flight.
+// Such a write is looked for instead of being sent again.
 func (d *delivery) reconcile(ctx context.Context) error {
 	var inDoubt []*Write
 	for _, w := range d.writes {
@@ -22,7 +23,8 @@ func (d *delivery) reconcile(ctx context.Context) error {
 		switch {
 		case !ok:
 		case earlier.Value != w.value():
-			// The capture may be from before that run undid what this one wants.
+			// The earlier run sent the opposite write. The state that looks right may be a
+			// stale read from before that, so this write is sent after all.
 			if w.Outcome == Unchanged && w.sendable && (earlier.State != confirmed || earlier.mayStillShow()) {
 				w.requeue()
 				w.contested = true
@@ -31,7 +33,8 @@ func (d *delivery) reconcile(ctx context.Context) error {
 			w.inherited = earlier.State != confirmed
 		case w.Outcome != Planned:
 		case w.Again && (!earlier.Again || earlier.State == confirmed):
-			// The user asks for one more, and this does not finish an earlier such request.
+			// The user gave --again, so the write is sent. The exception is an earlier --again
+			// that was never confirmed: this run is then its retry, and the cases below apply.
 		case earlier.newCopy(w) != nil:
 			if earlier.State != confirmed {
 				w.inherited = true

@@ -66,8 +66,9 @@ const (
 	// LockTarget locks the pull request, the issue or the repository.
 	LockTarget Lock = iota
 
-	// NoLock is for writes that GitHub itself takes only once, such as a push. A
-	// job that runs the user's git hooks needs it, since a hook may run gh safe.
+	// NoLock is for writes that GitHub itself accepts only once, such as a push. A job
+	// that runs the user's git hooks must use it, because a hook may run gh safe and would
+	// wait for the lock for ever.
 	NoLock
 )
 
@@ -95,7 +96,7 @@ func (s *Session) Run(ctx context.Context, name target.Name, job Job) (Result, e
 	return result, err
 }
 
-// A run is a job with as much as has been found out about it.
+// A run is one execution of a job. Its fields are filled in as the steps complete.
 type run struct {
 	*Session
 	job     Job
@@ -118,7 +119,8 @@ func (r *run) do(ctx context.Context, name target.Name) (err error) {
 	p := &Plan{Target: r.target, Secrets: secret.FromEnv().With(r.target.Client.Token()), finder: r.Finder}
 	p.whole = p
 	for _, body := range r.job.Input.Bodies() {
-		// This is the text as it came. Defusing or cutting could disguise a secret.
+		// The original text is checked, because disabling its markup or cutting it could
+		// disguise a secret.
 		if err := p.Secrets.Check(body.name(), body.Text); err != nil {
 			return err
 		}
@@ -157,8 +159,8 @@ func (r *run) checkInput() error {
 	return nil
 }
 
-// captureLocked ends with the target locked, and with a capture that is newer
-// than the last write of any other copy.
+// captureLocked captures the target and locks it. If another copy of gh safe wrote to
+// the target between those two steps, it captures the target again.
 func (r *run) captureLocked(ctx context.Context) (err error) {
 	for {
 		captured := time.Now()

@@ -8,7 +8,7 @@ import (
 	"gh-safe/origin"
 )
 
-// A Query is an address with the means to look it up.
+// A Query is an address, with the checkout and the client that are needed to look it up.
 type Query struct {
 	Address
 	Checkout *origin.Checkout
@@ -34,7 +34,8 @@ func Conversation(ctx context.Context, q Query) (*Target, error) {
 	if q.Number == 0 {
 		return q.byBranch(ctx, parts)
 	}
-	// A token for pull requests alone is not known to be allowed to ask for "either".
+	// It is not known whether a token that can read only pull requests may query
+	// issueOrPullRequest, so a known pull request is asked for as one.
 	if q.isPull {
 		if t, err := q.byNumber(ctx, q.Repo, q.Number, parts); !github.IsNotFound(err) {
 			return t, err

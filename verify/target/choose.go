@@ -18,20 +18,20 @@ const (
 	maxProblemsListed = 20
 )
 
-// maxProblems is where the search for problems ends. Each entry is compared with every
-// thread, which is not worth the time in a batch that is refused anyway.
+// maxProblems is how many problems are collected before the search stops. Comparing
+// every further entry with every thread is slow, and the batch is refused anyway.
 const maxProblems = 100
 
 // ErrSelection is the cause of every refusal by [Target.Choose].
 var ErrSelection = errors.New("the selector does not fit exactly one thread")
 
-// A Want is a write's need for a thread.
+// A Want describes the thread that one write is meant for.
 type Want struct {
 	Selector
 	State   State  // of the threads that it looks among
 	Several bool   // every matching thread is meant
 	Replies bool   // it posts text
-	Repeats bool   // it is to be sent even where its result shows
+	Repeats bool   // the write is sent even if the thread already shows its result
 	Source  string // in a batch: where the entry stands, such as "line 3"
 
 	// IsDone reports whether a thread in the other state already shows what the
@@ -45,15 +45,15 @@ func (w Want) accepts(t *github.Thread) bool {
 	return w.State.Holds(t) || w.Replies && w.Thread != "" && !t.ResolvedByMe
 }
 
-// A problem is why one want has no thread. Its threads are described only if it
-// is printed.
+// A problem says why no single thread fits a [Want]. Its threads are formatted only if
+// the problem is printed.
 type problem struct {
 	source, message, hint string
 	threads               []*github.Thread
 }
 
-// Choose returns the threads of each want, or refuses them all. A want whose work
-// is done already gets the threads that show it.
+// Choose returns the threads for each want. If any want has a problem, it refuses them
+// all. A want whose write has already been made gets the threads that show that write.
 func (t *Target) Choose(ctx context.Context, wants []Want) ([][]*github.Thread, error) {
 	x := newIndex(ctx, t)
 	chosen := make([][]*github.Thread, len(wants))
@@ -95,7 +95,8 @@ func (t *Target) Choose(ctx context.Context, wants []Want) ([][]*github.Thread, 
 	return nil, refusal.Because(ErrSelection)
 }
 
-// threadsFor returns the threads that w is for, or why there is no telling.
+// threadsFor returns the threads that w means, or the problem that keeps them from being
+// known.
 func (x *index) threadsFor(w Want) ([]*github.Thread, *problem) {
 	matches := x.matching(w.Selector)
 	open := threadsWhere(matches, w.accepts)
@@ -128,8 +129,9 @@ func (x *index) threadsFor(w Want) ([]*github.Thread, *problem) {
 	return open, nil
 }
 
-// formerlyOnLine returns the threads that w's line meant before a push moved t
-// onto it. Answers are written before the push and sent after it.
+// formerlyOnLine returns the threads that were on w's line before a push moved t onto
+// it. People often write their answers before a push and send them after it, so the line
+// may mean one of those.
 func (x *index) formerlyOnLine(w Want, t *github.Thread) []*github.Thread {
 	if w.Line == 0 || t.OriginalLine == w.Line {
 		return nil

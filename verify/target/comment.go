@@ -53,8 +53,8 @@ func (u CommentURL) String() string {
 	return "issuecomment-" + strconv.FormatInt(u.serial, 10)
 }
 
-// Capture is the [Capture] after which [CommentURL.Find] can tell whether the
-// comment is there.
+// Capture reads the pull request or issue with the comments that [CommentURL.Find]
+// needs.
 func (u CommentURL) Capture(ctx context.Context, q Query) (*Target, error) {
 	if u.inThread {
 		return Pull(github.ThreadsOnly)(ctx, q)

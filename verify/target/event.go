@@ -12,7 +12,7 @@ import (
 	"gh-safe/internal/text"
 )
 
-// maxEvent is above the 25 MB at which GitHub caps an event.
+// maxEvent is the size limit for an event's file. GitHub caps an event at 25 MB.
 const maxEvent = 32 << 20
 
 // byEvent captures the pull request that started an Actions job. Such a job checks

@@ -27,8 +27,8 @@ type Target struct {
 	Pull   *github.Pull      // nil if only the conversation was asked for
 	Ref    Ref
 
-	// BeyondNumber says that the write also changes Repo outside this pull request
-	// or issue, so a grant of the one number does not cover it.
+	// BeyondNumber says that the write also changes Repo outside this pull request or
+	// issue. A grant of OWNER/REPO#N is then not enough.
 	BeyondNumber bool
 
 	named     origin.Repo // the name that Repo was asked for by, which may be an old one
@@ -115,7 +115,8 @@ func (f *Finder) FindOurs(ctx context.Context, a Address, capture Capture) (*Tar
 		return t, check(t.named, live)
 	}
 
-	// Whatever else went wrong in a stranger's repository is beside the point.
+	// If the repository is neither origin nor granted, that refusal matters more than the
+	// error of the query.
 	refusal := f.Checkout.CheckItem(origin.Item{Repo: a.Repo, Number: a.Number})
 	if refusal == nil || ctx.Err() != nil {
 		return nil, err
@@ -194,8 +195,9 @@ func (f *Finder) ghDefault() (repo origin.Repo, differs bool) {
 	return repo, ok && !f.Checkout.IsOrigin(repo)
 }
 
-// checkNumberInFork refuses a number without a repository where origin is a fork.
-// There gh reads it as the parent's, and so do people.
+// checkNumberInFork refuses a number without a repository when origin is a fork and gh's
+// default repository is another. gh, and most people, would take the number for one of
+// the parent's.
 func (f *Finder) checkNumberInFork(ctx context.Context, q Query, t *Target, captureErr error) error {
 	if q.Explicit || q.Number == 0 {
 		return nil

@@ -29,7 +29,8 @@ func PullOrMerged(parts github.Parts) Capture {
 	}
 }
 
-// mergedAtHead returns zero if it finds no such pull request, or cannot look.
+// mergedAtHead returns the number of the pull request that was merged at the checked-out
+// commit. It returns zero if there is none, or if the lookup fails.
 func (q Query) mergedAtHead(ctx context.Context, local origin.Branch) (number int) {
 	commit, _ := q.Checkout.Git.Output(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 	for _, pushRepo := range local.PushRepos {

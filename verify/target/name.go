@@ -85,8 +85,8 @@ func (f *Finder) Address(ctx context.Context, name Name) (Address, error) {
 	return a, nil
 }
 
-// checkOwnership explains a missing origin that git is hiding. Git ignores the
-// settings of a checkout that belongs to another user, and does not say so.
+// checkOwnership returns an error if origin is missing because another user owns the
+// checkout. Git ignores the settings of such a checkout without saying so.
 func (f *Finder) checkOwnership(ctx context.Context) error {
 	if _, ok := f.Checkout.Origin(); ok {
 		return nil
@@ -114,7 +114,7 @@ func ParseURL(url string) (repo origin.Repo, number int, ok bool) {
 	return repo, number, ok
 }
 
-// parseNumber keeps to what GraphQL's Int can hold.
+// parseNumber accepts only numbers that fit GraphQL's Int.
 func parseNumber(digits string) (int, bool) {
 	n, err := strconv.ParseInt(digits, 10, 32)
 	return int(n), err == nil && n > 0

@@ -30,7 +30,8 @@ func (a *Analysis) ghAlias(args []string) (expansion string, rest []string, ok b
 
 // expandAlias fills in $1 and its like, and appends the other arguments.
 func expandAlias(expansion string, args []string) []string {
-	// Split takes a word with a $ for unknown, so the placeholders get another mark.
+	// Split would treat a word with a $ as unknown, so each $ is swapped for another
+	// character first.
 	words := shell.Split(strings.ReplaceAll(expansion, "$", shell.Unknown))
 	var extra []string
 	for i, arg := range args {

@@ -49,7 +49,7 @@ func (a *Analysis) Script(script, dir string) { shell.Walk(script, dir, observer
 
 func (a *Analysis) add(e Effect) { a.Effects = append(a.Effects, e) }
 
-// observer takes what package shell finds to the code for each program.
+// observer passes each command that package shell finds to the code for that program.
 type observer struct{ *Analysis }
 
 func (o observer) Run(c *shell.Command) {
@@ -78,12 +78,14 @@ func (o observer) Assign(name, value string) {
 	}
 }
 
-// Matters keeps an id that is typed in one branch, such as a fallback.
+// Matters keeps a node id that a variable has in only one branch, such as a typed
+// fallback.
 func (observer) Matters(value string) bool { return nodeid.Is(value) }
 
 // Watches follows the variables that hold a secret.
 func (observer) Watches(name string, assigned bool) bool {
-	// A script's own TESTS_PASS is a count, and an inherited DB_PASS is a password.
+	// A name that ends in _PASS counts only if it is inherited. A script's own TESTS_PASS
+	// is a count, but an inherited DB_PASS is a password.
 	return isSecretVariable(name) || !assigned && strings.HasSuffix(name, "_PASS")
 }
 

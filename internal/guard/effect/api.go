@@ -70,7 +70,7 @@ func (a *Analysis) request(r request) {
 		return
 	}
 	r.path, _, _ = strings.Cut(r.path, "?")
-	// A query shows what an unknown endpoint is.
+	// An unknown endpoint is taken for GraphQL if the request has a field named query.
 	if isGraphQL(r.path) || strings.Trim(r.path, "/") == shell.Unknown && valueOf(r.fields(), "query") != "" {
 		a.graphQL(r)
 	} else {

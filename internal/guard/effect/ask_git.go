@@ -5,8 +5,9 @@ import (
 	"time"
 )
 
-// Limits on git for one call. What git has not told by then is unknown, and the
-// rules that need no git still answer well before an agent gives up on the hook.
+// These limit the use of git during one call of the hook. An answer that git has not
+// given by then counts as unknown. The rules that do not need git can then still answer
+// well before the agent gives up on the hook.
 const (
 	mostGitRuns    = 40
 	longestGitWait = 2 * time.Second
@@ -23,7 +24,8 @@ func askGit[T any](a *Analysis, question func(context.Context) T) (answer T) {
 	defer cancel()
 	start, answers := time.Now(), make(chan T, 1)
 	go func() {
-		// A panic here would be out of the hook's reach, and end it with a denial's status.
+		// The hook cannot recover a panic in this goroutine. The process would exit with the
+		// status that agents read as a denial.
 		defer func() { _ = recover() }()
 		answers <- question(ctx)
 	}()

@@ -24,7 +24,7 @@ type Write struct {
 	Texts   []Text
 
 	OpensPullRequest bool
-	ChecksItself     bool // it is gh safe's, which finds out its own number
+	ChecksItself     bool // it is a command of gh safe, which checks the number itself
 
 	Silencer string         // the command's own flag that drops its output
 	Run      *shell.Command // nil for a tool call

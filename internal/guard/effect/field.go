@@ -75,7 +75,8 @@ func jsonFields(text string) []field {
 				}
 				key, _ := decoder.Token()
 				name, _ := key.(string)
-				// The first two keys and the last say all that matters.
+				// Only the first two keys and the last one are kept, because no rule looks at
+				// the others.
 				read(append(slices.Clip(keys[:min(len(keys), 2)]), name))
 			}
 			_, _ = decoder.Token() // the closing bracket
@@ -86,8 +87,9 @@ func jsonFields(text string) []field {
 	return fields
 }
 
-// looseFields takes a string that starts a mutation for the query, and every
-// other string for a variable that is named by the word before it.
+// looseFields extracts fields from JSON that does not parse. A string that starts a
+// mutation becomes the query. Every other string becomes a variable, named by the word
+// before it.
 func looseFields(text string) []field {
 	var fields []field
 	parts := strings.Split(strings.NewReplacer(`\"`, "'", `\n`, " ").Replace(text), `"`)

@@ -26,7 +26,8 @@ type ghWrite struct {
 	flags  argv.Syntax // all that take a value, but for --repo
 }
 
-// ghWrites is checked against the installed gh's own reference by the tests.
+// ghWrites lists gh's commands that write. The tests check it against the installed gh's
+// own reference.
 var ghWrites = []ghWrite{
 	{"agent-task create", onRepo, "", "base,b= custom-agent,a= from-file,F="},
 	{"cache delete", onRepo, "", "ref,r="},

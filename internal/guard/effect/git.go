@@ -20,7 +20,8 @@ type gitCall struct {
 	extra git.Config // from -c and the environment
 }
 
-// here returns the work tree, to change it; view, to read its settings.
+// here returns the work tree, for changing its settings. view returns it with this
+// command's own settings added, for reading.
 func (g gitCall) here() *place { return g.place(g.dir) }
 func (g gitCall) view() *place { return g.here().with(g.extra) }
 
@@ -117,7 +118,8 @@ func (g gitCall) builtin(name string, args []string) bool {
 	case "status", "diff", "log", "show", "fetch", "stash", "reset", "restore", "rm", "mv", "tag", "grep", "blame", "apply", "clean",
 		"ls-files", "ls-remote", "ls-tree", "cat-file", "rev-list", "merge-base", "describe", "reflog", "shortlog", "bisect",
 		"for-each-ref", "show-ref", "check-ignore", "format-patch", "help", "version":
-		// Listed only to save asking git for its aliases.
+		// The other common commands are listed so that git need not be asked whether they
+		// are aliases.
 	default:
 		return false
 	}
@@ -163,8 +165,9 @@ func (g gitCall) changeBranch(args []string) {
 	}
 }
 
-// initialize plans a new repository. The project stays the project, so that
-// giving it an origin is still seen.
+// initialize follows `git init`, and records the new repository. The project's own
+// directory is not recorded as new, so that a later change to its origin is still
+// noticed.
 func (g gitCall) initialize(args []string) {
 	dir := shell.Abs(g.dir, argv.Syntax("initial-branch,b= template=").Parse(args).Operand(0))
 	if !exists(filepath.Join(dir, ".git")) && realPath(dir) != g.root(g.projectDir) {

@@ -14,7 +14,7 @@ import (
 
 // A mutation is what a GraphQL request names in order to change it.
 type mutation struct {
-	ids          []string // all that stands where an id belongs
+	ids          []string // every value that is given where GitHub expects an id
 	repositories []string
 	texts        []Text
 	admin        endpoint.AdminAction
@@ -60,7 +60,8 @@ type document struct {
 	uses      map[string]string // the argument that each variable is given to
 }
 
-// readDocument goes by tokens, since a text with unknown parts does not parse.
+// readDocument reads a GraphQL text token by token, because a text with unknown parts
+// does not parse.
 func readDocument(text, operation string) document {
 	const unknownName = "unknown__part"
 	doc := document{types: map[string]string{}, uses: map[string]string{}}

@@ -23,7 +23,8 @@ func (g gitCall) runHooks(line argv.Line) {
 	if dirs := g.extra.All(hooksPath); len(dirs) > 0 && !g.mayHoldHooks(dirs[len(dirs)-1]) {
 		g.add(SkipHooks{"core.hooksPath"})
 	}
-	// The switches of husky, lefthook, pre-commit, overcommit and simple-git-hooks.
+	// These variables turn off husky, lefthook, pre-commit, overcommit and
+	// simple-git-hooks.
 	off := []string{"0", "false"}
 	for _, name := range []string{"HUSKY", "LEFTHOOK"} {
 		if value, _ := g.run.Getenv(name); slices.Contains(off, value) {

@@ -14,15 +14,15 @@ import (
 	"gh-safe/origin"
 )
 
-// Limits for one call, such as a loop over many checkouts. What lies past them
-// is unknown.
+// These limit the work for one call of the hook, such as a loop over many checkouts.
+// Anything beyond them counts as unknown.
 const (
 	mostPlaces   = 1000
 	deepestPath  = 64
-	mostSettings = 200 // changes to one checkout's
+	mostSettings = 200 // changes to the settings of one checkout
 )
 
-// A place is a work tree, as the command line has left it so far.
+// A place is a work tree, with the changes that the command line has made to it so far.
 type place struct {
 	root     string
 	settings *settings
@@ -56,7 +56,8 @@ func (p *place) edit(change func(git.Config) git.Config) {
 	}
 }
 
-// with returns the place as one command sees it that has settings of its own.
+// with returns the place as it looks to one command that has extra settings, such as
+// those of git -c.
 func (p *place) with(extra git.Config) *place {
 	if len(extra) == 0 {
 		return p

@@ -28,7 +28,8 @@ func (g gitCall) push(line argv.Line) {
 	remote := git.Redact(cmp.Or(line.Operand(0), line.Value("repo")))
 	checkout := p.checkout()
 	if checkout == nil {
-		// A URL means the same anywhere, and any name may be a remote's.
+		// The checkout is unknown. A URL still names its repository, but a plain name may be
+		// a remote that leads anywhere.
 		checkout = origin.New(git.Runner{}, git.Config{remoteURL(remote, shell.Unknown)})
 		if strings.ContainsAny(remote, ":/") {
 			checkout = origin.New(git.Runner{}, nil)

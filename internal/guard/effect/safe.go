@@ -58,7 +58,8 @@ func (a *Analysis) safeRun(c *shell.Command, line argv.Line) {
 	c.Exec(line.Operands)
 }
 
-// safeTargets differs from gh's choice: gh safe goes to origin, also in a fork.
+// safeTargets returns where a gh safe command writes. Unlike gh, it defaults to origin
+// even in a fork.
 func (a *Analysis) safeTargets(c *shell.Command, line argv.Line) []Target {
 	if targets, found := linked(append(line.Values("thread", "pr"), line.Operands...)...); found {
 		return targets

@@ -41,7 +41,8 @@ func (g gitCall) isWholeTree(pathspec string) bool {
 		return true
 	}
 	dir, root := shell.Abs(g.dir, strings.TrimSuffix(pathspec, "*")), g.here().root
-	// Only a path that ends as the root or this directory does is worth resolving.
+	// Resolving symbolic links is slow. It is done only for a path that has the root's
+	// base name, or that leads to this directory.
 	if base := filepath.Base(dir); pathspec == "" || !shell.Known(dir) || base != filepath.Base(root) && !strings.HasPrefix(g.dir, dir) {
 		return false
 	}

@@ -50,7 +50,8 @@ func named(name, host string) []Target {
 		return nil
 	}
 	if strings.Contains(repo.Name, placeholder) {
-		// HOST/$name is also a way to write a whole name.
+		// An owner with a dot is really a host, and the unknown part is then both owner and
+		// name.
 		if strings.Contains(repo.Owner, ".") {
 			return nil
 		}
@@ -75,7 +76,8 @@ func itemNumber(s string) int {
 	return int(n)
 }
 
-// numbered ties targets to an issue or pull request. Zero unties them.
+// numbered sets the issue or pull request of each target. Zero means the whole
+// repository.
 func numbered(targets []Target, number int) []Target {
 	for i := range targets {
 		targets[i].Number = number
@@ -106,7 +108,8 @@ func (a *Analysis) ghTarget(c *shell.Command) []Target {
 	if checkout == nil {
 		return nil
 	}
-	// gh may pick a remote that cannot be known, unless upstream outranks it.
+	// If a remote's URL is unknown, gh may pick that remote. Only a known upstream remote
+	// is sure to come first.
 	for _, url := range checkout.Config.Subsections("remote", "url") {
 		if !shell.Known(url) && len(named(checkout.Config.Get("remote.upstream.url"), "")) == 0 {
 			return nil
@@ -176,8 +179,8 @@ func (a *Analysis) ghTargets(c *shell.Command, scope scope, line argv.Line) []Ta
 	return a.ghTarget(c)
 }
 
-// urlVariable tells an unknown URL, which names its own repository, from an
-// unknown number, which does not.
+// urlVariable matches an argument whose unknown value is probably a URL. A URL names its
+// own repository, whereas a number belongs to the current one.
 var urlVariable = text.Pattern(`(?i)\$\{?\w*(url|link)|\.(html_)?url\b`)
 
 // ofUser returns the target of a bare name, which gh takes for the user's own.

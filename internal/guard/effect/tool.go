@@ -46,8 +46,9 @@ func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// isGitHubTool goes by the server's name. Cursor leaves that out, and Docker's
-// gateway has its own.
+// isGitHubTool reports whether a tool may belong to GitHub's MCP server, going by the
+// server's name in the tool's name. Cursor leaves the server's name out and Docker's
+// gateway puts its own there, so their tools always count.
 func isGitHubTool(name string) bool {
 	return strings.HasPrefix(name, "MCP:") || strings.Contains(name, "MCP_DOCKER") || slices.ContainsFunc(words(name), func(word string) bool {
 		return strings.Contains(word, "github") || word == "gh" || word == "ghe"

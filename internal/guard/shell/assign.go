@@ -36,8 +36,8 @@ func (r *runner) export(name string) {
 	r.set(name, v)
 }
 
-// assignAll makes assignments. Those before a command are exported to it, and
-// it returns what they hide.
+// assignAll makes the assignments. With forCommand, they are the ones before a command:
+// it exports them, and returns the values that they replace, to be restored afterwards.
 func (r *runner) assignAll(assigns []*syntax.Assign, forCommand bool) (hidden []binding) {
 	for _, a := range assigns {
 		if a.Name == nil {

@@ -1,6 +1,7 @@
 package shell
 
-// Work is counted in bytes handled. Other work is charged as so many bytes.
+// The budget limits the work spent on one script. It is counted in bytes of text
+// handled. Each other kind of work costs a fixed number of bytes.
 const (
 	budget = 16 << 20
 
@@ -9,21 +10,23 @@ const (
 	slowCost = 8 * stepCost // a system call, or compiling a pattern
 )
 
-// What lies past one of these limits is unknown, or is not followed.
+// A value that exceeds one of these limits becomes unknown. Code that is nested deeper
+// than they allow is not followed.
 const (
 	longestValue = 2 << 20
 	longestPath  = 4096
-	shortValue   = 256 // still followed when the budget is used
+	shortValue   = 256 // a value this short stays known after the budget is spent
 	mostFields   = 1024
 
 	deepestNode     = 5000 // keeps the Go stack small
 	deepestCall     = 32   // functions, eval and nested shells
-	shallowCall     = 3    // still followed when loops no longer repeat
+	shallowCall     = 3    // calls this deep are still followed after loops stop repeating
 	deepestDirStack = 32
-	longestPipeline = 32 // through which discarded output is traced
+	longestPipeline = 32 // the most stages through which discarded output is traced
 )
 
 func (r *runner) exhausted() bool { return r.spent > budget }
 
-// mayRepeat keeps half of the budget from loops and recursion, for what follows them.
+// mayRepeat reports whether a loop or a recursion may go on. They get only half of the
+// budget, so that the commands after them are still followed.
 func (r *runner) mayRepeat() bool { return r.spent <= budget/2 }

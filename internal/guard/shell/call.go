@@ -43,8 +43,8 @@ func (r *runner) execute(args []string) {
 	}
 }
 
-// onlyPadsOut reports whether a program does nothing that could be expected to
-// fail. An || after it is then meant for the command before it.
+// onlyPadsOut reports whether a program is one that nobody expects to fail. An || after
+// such a program is meant for the command before it.
 func onlyPadsOut(name string) bool {
 	return slices.Contains([]string{"echo", "printf", "true", "sleep", "date", "cat"}, name)
 }
@@ -58,7 +58,8 @@ type function struct {
 
 func functionKey(name string) string { return name + "()" }
 
-// callFunction follows a function into itself once, as a retry would.
+// callFunction follows a call of a shell function. A function that calls itself, as a
+// retry does, is followed one level deep.
 func (r *runner) callFunction(f *function, args []string) {
 	if f.active > 1 {
 		r.status = unknowable

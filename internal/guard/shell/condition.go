@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// test decides the comparisons of known strings, and leaves the rest open.
+// test evaluates a comparison of known strings. Every other test is undecided.
 func test(args []string) status {
 	if len(args) == 0 || len(args) > 4 || !Known(strings.Join(args, "")) {
 		return undecided

@@ -1,6 +1,7 @@
 package shell
 
-// Files as the command line leaves them. Only reading touches the disk.
+// This file tracks what a command line would do to files. It may read real files, but it
+// never changes them.
 
 import (
 	"cmp"
@@ -31,7 +32,8 @@ func (r *runner) content(name string) []piece {
 	return []piece{sync.OnceValue(func() string { return r.readFile(path) })}
 }
 
-// readFile takes an empty file for one that something else is about to fill.
+// readFile returns the content of a real file. An empty file counts as unknown, because
+// another program is probably about to fill it.
 func (r *runner) readFile(path string) string {
 	if r.exhausted() || !Known(path) {
 		return Unknown
@@ -68,7 +70,8 @@ func (r *runner) create(name string, kind ChangeKind) *stream {
 	return file
 }
 
-// mayFill takes an empty file that is handed to a program for that program's output.
+// mayFill marks as unknown each empty file that the script has made and now passes to a
+// program. The program probably writes its output there.
 func (r *runner) mayFill(args []string) {
 	if len(r.files) == 0 {
 		return

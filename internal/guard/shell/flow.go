@@ -53,8 +53,8 @@ func (r *runner) pipeline(chain []link) {
 	}
 }
 
-// list follows statements joined by && and ||. An || belongs to the last real
-// command before it, and excuses no earlier one.
+// list follows statements joined by && and ||. An || handles the failure of the last
+// command before it that can really fail, and of no earlier one.
 func (r *runner) list(chain []link) {
 	unexcused := len(r.commands)
 	r.stmt(chain[0].stmt)
@@ -81,8 +81,9 @@ func (r *runner) list(chain []link) {
 	}
 }
 
-// onSuccess follows a run of && links. What follows a program is taken to
-// happen, as in `mkdir x && cd x`; what follows a test may not.
+// onSuccess follows statements joined by &&. A program is assumed to succeed, so in
+// `mkdir x && cd x` the cd always happens. A test can go either way, so what follows it
+// only may happen.
 func (r *runner) onSuccess(chain []link) {
 	for i, l := range chain {
 		before := r.status
@@ -112,8 +113,9 @@ func (r *runner) onSuccess(chain []link) {
 	}
 }
 
-// reassigns reports whether s only changes a variable that has a value, as in
-// `found=0; grep x && found=1`. There, the program before it is a test.
+// reassigns reports whether s only changes a variable that already has a value, as in
+// `found=0; grep x && found=1`. The program before such a statement is being used as a
+// test.
 func (r *runner) reassigns(s *syntax.Stmt) bool {
 	call, ok := s.Cmd.(*syntax.CallExpr)
 	return ok && len(call.Args) == 0 && len(call.Assigns) == 1 && call.Assigns[0].Name != nil && r.vars[call.Assigns[0].Name.Value].Set
@@ -139,7 +141,8 @@ func (r *runner) onFailure(branch *syntax.Stmt) (excuses bool) {
 	return excuses
 }
 
-// oneOf follows each path from the same state, and keeps what they agree on.
+// oneOf follows several alternatives, each from the same starting state. Afterwards,
+// only what they all agree on is known.
 func (r *runner) oneOf(paths ...func()) {
 	var ends []map[string]variable
 	start, fds := r.status, r.fds

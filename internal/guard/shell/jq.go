@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// jqOutline stands for jq's output: unknown, but made of its program and of the
-// strings that it is given. That shows what was typed into it. A program that
-// only picks from its input adds nothing.
+// jqOutline returns a stand-in for jq's output. The value is unknown, but it contains
+// jq's program and its --arg strings, so the guard can see what was typed there. A
+// program that only selects from its input adds nothing.
 func jqOutline(args []string) string {
 	var typed []string
 	for i := 0; i < len(args); i++ {
@@ -22,6 +22,6 @@ func jqOutline(args []string) string {
 	if len(typed) == 0 {
 		return Unknown + "\n"
 	}
-	// Without white space it stays one unknown word, wherever it is split.
+	// White space is removed so that word splitting leaves the value as one unknown word.
 	return Unknown + strings.Join(strings.Fields(strings.Join(typed, ",")), Unknown) + Unknown + "\n"
 }

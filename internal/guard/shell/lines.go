@@ -1,6 +1,6 @@
 package shell
 
-// The builtins that print and read text.
+// This file has the builtins that print and read text.
 
 import (
 	"cmp"
@@ -78,7 +78,8 @@ func (r *runner) read(args []string) {
 	if !Known(record) {
 		r.status = undecided
 	}
-	// An unknown end may hold any number of lines, so it is never used up.
+	// Unknown text at the end of the input may hold any number of lines, so reading never
+	// exhausts it.
 	if text != "" && (record != Unknown || rest != "") {
 		s.pieces = []piece{constant(rest)}
 		r.linesRead++

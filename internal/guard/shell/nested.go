@@ -1,6 +1,6 @@
 package shell
 
-// Nested shells, and the scripts that they run.
+// This file follows nested shells, and the scripts that they run.
 
 import (
 	"path/filepath"

@@ -11,14 +11,14 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// What lies past one of these limits is left as it is.
+// A part that exceeds one of these limits is not repaired.
 const (
 	deepestRepair   = 32   // nested quotes and substitutions
 	longestBrackets = 4096 // the bytes in one ${...} or ((...))
 )
 
-// repair returns script with something unknown in place of each part that Bash
-// would read late and that does not parse.
+// repair replaces each part of script that does not parse with an unknown value, if Bash
+// would read that part only on reaching it.
 func repair(script string) string {
 	r := repairer{rest: script, parser: syntax.NewParser()}
 	r.code(0, false)
@@ -112,8 +112,8 @@ func (r *repairer) expansion(depth int) {
 	}
 }
 
-// keepIfItParses looks at the next n bytes. If there are fewer, the part is never
-// closed, which Bash rejects too.
+// keepIfItParses keeps the next n bytes if they parse, and otherwise replaces them. If
+// fewer than n are left, the part is never closed, and Bash rejects that too.
 func (r *repairer) keepIfItParses(n int, otherwise string) {
 	if n > len(r.rest) || r.parses(r.rest[:n]) {
 		r.copy(n)

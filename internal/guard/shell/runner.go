@@ -21,11 +21,11 @@ type runner struct {
 	script string    // the text that the current nodes point into
 	source string    // the current simple command
 
-	spent     int // of the budget
+	spent     int // how much of the budget is used
 	depth     int // how many nodes deep
 	calls     int // how many functions, evals and nested shells deep
 	level     int // how many shell processes deep
-	linesRead int // by read, which tells a loop over known lines from others
+	linesRead int // how many lines `read` has taken; it shows whether a loop is reading known lines
 	tempFiles int
 }
 
@@ -50,8 +50,8 @@ func (r *runner) eval(script string) {
 	})
 }
 
-// follow runs body, whose nodes point into script, unless calls have gone too
-// far.
+// follow runs body, whose syntax nodes point into script. It does nothing if calls are
+// nested too deep or the budget is spent.
 func (r *runner) follow(script string, body func()) {
 	r.status = unknowable
 	if r.calls >= deepestCall || r.exhausted() || r.calls > shallowCall && !r.mayRepeat() {
@@ -65,7 +65,7 @@ func (r *runner) follow(script string, body func()) {
 	r.script = outer
 }
 
-// subshell runs body and forgets what it did to the shell.
+// subshell runs body, then undoes its changes to the shell's variables and descriptors.
 func (r *runner) subshell(body func()) {
 	mark, fds, locals, outer := r.mark(), r.fds, r.locals, r.outcome
 	r.exits, r.returns = none, none

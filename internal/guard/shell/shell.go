@@ -34,8 +34,8 @@ type Observer interface {
 	Assign(name, value string)
 	Change(Change)
 
-	// Matters reports whether a value is worth keeping when a variable has it
-	// on only some of the paths. It then stands between two [Unknown].
+	// Matters reports whether a value should be kept when a variable has it in only some
+	// branches. The variable then holds that value with [Unknown] on each side.
 	Matters(value string) bool
 
 	// Watches reports whether an unknown variable's value gets a [Tag] with its name.

@@ -9,7 +9,7 @@ const (
 	failed                   // for certain
 	likely                   // a program, which is expected to succeed
 	undecided                // a test, which is expected to go either way
-	unknowable               // as of `exit "$code"`, which is given the benefit of the doubt
+	unknowable               // such as that of `exit "$code"`; it is assumed to pass a failure on
 )
 
 func statusOf(ok bool) status {

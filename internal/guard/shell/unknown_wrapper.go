@@ -41,7 +41,9 @@ func (r *runner) unknownWrapper(name string, args []string) bool {
 	return false
 }
 
-// wrappedProgram takes a path only from a bin directory, since ./internal/git is no program.
+// wrappedProgram returns the program that an argument may name. It strips a directory
+// only if that is a bin directory, because a path such as ./internal/git is not the
+// program git.
 func wrappedProgram(word string) string {
 	if _, name, inBin := strings.Cut(word, "/bin/"); inBin {
 		word = name

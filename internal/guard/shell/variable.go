@@ -48,15 +48,15 @@ func (v variable) size() int {
 	return size
 }
 
-// A binding is what a name once meant.
+// A binding is the earlier value of a name, saved so that it can be restored.
 type binding struct {
 	name    string
 	was     variable
 	existed bool
 }
 
-// variables keeps a trail of its changes, so that a subshell or a branch costs
-// only as much as it changes.
+// variables holds the shell's variables, and a list of the changes to them. Undoing a
+// subshell or a branch therefore costs only as much as it changed.
 type variables struct {
 	vars  map[string]variable
 	trail []binding
@@ -124,8 +124,8 @@ func (r *runner) merge(ends []map[string]variable) {
 	}
 }
 
-// anyOf returns what is known of a string that has one of several values. That
-// is only a tag, or a value that matters to the observer.
+// anyOf returns what is known of a string that has one of several values. The result is
+// unknown, but it keeps a [Tag], or a value that the observer says matters.
 func (r *runner) anyOf(values []string) string {
 	known := Unknown
 	for _, value := range values {
@@ -139,8 +139,9 @@ func (r *runner) anyOf(values []string) string {
 	return known
 }
 
-// agreed returns what is known of a variable that has one of several values. Of
-// an array, that is the start that all share, as when flags are added to a command in turn.
+// agreed returns what is known of a variable that has one of several values. For an
+// array, it keeps the leading elements that all the values share. That covers a script
+// which adds flags to a command in separate branches.
 func (r *runner) agreed(candidates []variable) expand.Variable {
 	first := candidates[0]
 	if first.Kind != expand.Indexed {
@@ -173,11 +174,13 @@ func (r *runner) params() []string {
 
 func (r *runner) setParams(args []string) { r.set("@", variable{Variable: array(args)}) }
 
-// isOpenEnded reports whether more words may hide in the last of list.
+// isOpenEnded reports whether the last word of list is unknown, and so may stand for
+// several words.
 func isOpenEnded(list []string) bool { return len(list) > 0 && list[len(list)-1] == Unknown }
 
-// lookup returns a variable as an expansion sees it. The agent's shell need not
-// have this process's environment, so only the names of places come from there.
+// lookup returns a variable as an expansion sees it. The agent's shell may have a
+// different environment from this process, so only the variables that name directories
+// are taken from ours.
 func (r *runner) lookup(name string) expand.Variable {
 	params := r.params()
 	if n, err := strconv.Atoi(name); err == nil && n > 0 && n <= len(params) {

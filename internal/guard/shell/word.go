@@ -46,7 +46,8 @@ func (r *runner) literal(word *syntax.Word) string {
 	return r.checked(expand.AssignValue(&r.config, r.masked(word)))
 }
 
-// checked charges for an expansion. One that failed may have run into the
+// checked charges the budget for an expansion, and returns its result, or [Unknown] if
+// it failed or is too long. A failure costs much more, because it may have run up to the
 // expand package's own limits, which are far above ours.
 func (r *runner) checked(s string, err error) string {
 	r.spent += len(s) + stepCost
@@ -73,8 +74,8 @@ func unquote(word *syntax.Word) string {
 	return fields[0]
 }
 
-// masked returns word with [Unknown] in place of each part that would compute
-// something from an unknown value, and so make it look known.
+// masked replaces with [Unknown] each part of word that computes something from an
+// unknown value. Otherwise the result of the computation would look known.
 func (r *runner) masked(word *syntax.Word) *syntax.Word {
 	return &syntax.Word{Parts: r.maskedParts(word.Parts)}
 }
@@ -97,8 +98,8 @@ func (r *runner) maskedParts(parts []syntax.WordPart) []syntax.WordPart {
 	return parts
 }
 
-// tagBackticks adds [Backticks] after each pair of them in quoted text. Only
-// "`cat FILE`" with nothing around it is surely meant to be run.
+// tagBackticks adds the tag [Backticks] after each pair of backticks in quoted text. The
+// exception is "`cat FILE`" with nothing around it, which is surely meant to be run.
 func tagBackticks(parts []syntax.WordPart) []syntax.WordPart {
 	if len(parts) == 1 && readsFile(parts[0]) {
 		return parts
