@@ -1,6 +1,9 @@
 package github
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 // A Pulse is a few values that change when a pull request is pushed to,
 // reviewed, commented on or closed. Compare two with ==.
@@ -31,4 +34,37 @@ func (c *Client) Pulse(ctx context.Context, p *Pull) (Pulse, error) {
 		return Pulse{}, missing(p.Repo.Repo, err)
 	}
 	return *data.Node, nil
+}
+
+const checksPulseQuery document = `
+query ChecksPulse($id: ID!) {
+  node(id: $id) {
+    ...pulse
+    ... on PullRequest {
+      commits(last: 1) { nodes { commit { statusCheckRollup { contexts(first: 100) {
+        nodes { ... on CheckRun { databaseId status conclusion } ... on StatusContext { context state } }` + forward + `
+      } } } } }
+    }
+  }
+}` + pulseFragment
+
+// ChecksPulse returns a text that changes when the [Pulse] or a check of the head
+// does. It costs a quarter of a whole capture against GitHub's rate limit. The text
+// is empty if there are too many checks to tell.
+func (c *Client) ChecksPulse(ctx context.Context, p *Pull) (string, error) {
+	data, err := query[struct {
+		Node *struct {
+			Pulse
+			Commits lastCommit
+		}
+	}](ctx, c, checksPulseQuery, cursorVariables{ID: p.id})
+	if err != nil || data.Node == nil {
+		return "", missing(p.Repo.Repo, err)
+	}
+	for _, last := range data.Node.Commits.Nodes {
+		if last.Commit.StatusCheckRollup.Contexts.PageInfo.More {
+			return "", nil
+		}
+	}
+	return fmt.Sprint(*data.Node), nil
 }

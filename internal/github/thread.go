@@ -185,13 +185,14 @@ var ErrInDraft = errors.New("a reply joined this account's unsubmitted review, w
 
 // Reply returns the mutation that answers the thread.
 func (t *Thread) Reply(body string) Mutation {
+	type payload struct {
+		Comment struct{ ID, URL, State string }
+	}
 	return newMutation("addPullRequestReviewThreadReply", `comment { id url state }`, struct {
 		ThreadID string `json:"pullRequestReviewThreadId"`
 		Body     string `json:"body"`
-	}{t.id, body}, func(payload struct {
-		Comment struct{ ID, URL, State string }
-	}) Result {
-		reply := payload.Comment
+	}{t.id, body}, func(p payload) Result {
+		reply := p.Comment
 		if reply.State == "PENDING" {
 			return Result{URL: reply.URL, Err: ErrInDraft}
 		}

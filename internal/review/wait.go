@@ -45,6 +45,9 @@ type Wait struct {
 	Progress, Notice  func(message string)
 
 	result Result
+
+	checksPulse string    // from just before the last capture, if it is known
+	trustUntil  time.Time // then the capture is repeated, in case it lagged behind that pulse
 }
 
 // An Ending is why a wait ended.
@@ -142,9 +145,9 @@ func (w *Wait) endure(err error) (time.Duration, error) {
 	return pause, nil
 }
 
-// poll reads the pull request again if it may have changed. Its pulse, which is
-// far smaller, tells of pushes, reviews and new comments. It does not tell of
-// checks, or of the edits and reactions that some bots answer with.
+// poll reads the pull request again if it may have changed. A pulse, which is far
+// smaller, tells of pushes, reviews, new comments and checks. It does not tell of
+// the edits and reactions that some bots answer with.
 func (w *Wait) poll(ctx context.Context) error {
 	s := &w.result.Subject
 	if s.Pull == nil {
@@ -153,7 +156,19 @@ func (w *Wait) poll(ctx context.Context) error {
 		return err
 	}
 	answersQuietly := func(a github.Actor) bool { return a.Bot && bot.Of(a).Command != "" }
-	if !w.Checks && !slices.ContainsFunc(w.result.Missing, answersQuietly) {
+	switch {
+	case slices.ContainsFunc(w.result.Missing, answersQuietly):
+	case w.Checks:
+		pulse, err := s.Client.ChecksPulse(ctx, s.Pull)
+		if err != nil || pulse != "" && pulse == w.checksPulse && time.Now().Before(w.trustUntil) {
+			return err
+		}
+		if err := s.reread(ctx); err != nil {
+			return err
+		}
+		w.checksPulse, w.trustUntil = pulse, time.Now().Add(2*time.Minute)
+		return nil
+	default:
 		if pulse, err := s.Client.Pulse(ctx, s.Pull); err != nil || pulse == s.Pull.Pulse {
 			return err
 		}

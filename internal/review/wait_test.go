@@ -21,6 +21,7 @@ func waiting(t *testing.T, scene func(*fakehub.Hub, *fakehub.Pull), check func(*
 	waitingFor(t, "@copilot", scene, check)
 }
 
+// waitingFor waits for a reviewer, or for the checks if the reviewer is empty.
 func waitingFor(t *testing.T, reviewer string, scene func(*fakehub.Hub, *fakehub.Pull), check func(*testing.T, *fakehub.Hub, Result, error, time.Duration)) {
 	t.Setenv("GH_TOKEN", fakehub.Token)
 	t.Setenv("GH_CONFIG_DIR", t.TempDir())
@@ -41,6 +42,9 @@ func waitingFor(t *testing.T, reviewer string, scene func(*fakehub.Hub, *fakehub
 			Checkout: origin.New(git.Runner{}, nil), Reviewers: []github.Actor{bot.ParseActor(reviewer)},
 			Timeout: 30 * time.Minute, Interval: 15 * time.Second, Progress: ignore, Notice: ignore,
 		}
+		if reviewer == "" {
+			w.Reviewers, w.Checks = nil, true
+		}
 		began := time.Now()
 		reviewed, err := w.Run(t.Context())
 		check(t, hub, reviewed, err, time.Since(began))
@@ -60,6 +64,18 @@ func TestWaitPollsWithTheSmallQuery(t *testing.T) {
 				t.Errorf("%v after %s and %d large queries", err, took, len(large))
 			}
 		})
+}
+
+func TestWaitPollsChecksWithTheSmallQuery(t *testing.T) {
+	waitingFor(t, "", func(_ *fakehub.Hub, pull *fakehub.Pull) {
+		pull.AddCheck(fakehub.Check{Name: "test", State: "IN_PROGRESS"})
+		time.AfterFunc(10*time.Minute-time.Second, func() { pull.AddCheck(fakehub.Check{Name: "test", State: "SUCCESS"}) })
+	}, func(t *testing.T, hub *fakehub.Hub, result Result, err error, took time.Duration) {
+		large := slices.DeleteFunc(hub.Requests(), func(r fakehub.Request) bool { return strings.Contains(r.Query, "query ChecksPulse") })
+		if err != nil || result.Ending != Done || took != 10*time.Minute || len(large) != 7 {
+			t.Errorf("%v, %v after %s and %d large queries", result.Ending, err, took, len(large))
+		}
+	})
 }
 
 func TestWaitSurvivesOutagesAndRateLimits(t *testing.T) {
