@@ -36,8 +36,8 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           schema=$(script/schema)
-          GH_SAFE_SCHEMA=$schema script/test -race -timeout 30m
+          GH_SAFE_SCHEMA=$schema script/test -race
       - name: Test
         if: runner.os != 'Linux'
-        run: script/test -race -timeout 30m # starting git is slow on Windows
+        run: script/test -race
       - run: script/lint
