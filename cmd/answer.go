@@ -16,6 +16,8 @@ import (
 	"gh-safe/verify/target"
 )
 
+var handleShape = text.Pattern(`^[0-9a-f]{7}$`)
+
 // answer runs reply, resolve, unresolve and batch.
 func (a *app) answer(cmd *cobra.Command, f *writeFlags, args []string, answers ...verify.Answer) error {
 	opts := verify.AnswerOptions{Answers: answers}
@@ -32,6 +34,9 @@ func (a *app) answer(cmd *cobra.Command, f *writeFlags, args []string, answers .
 	pull := refArgs(result.Target)
 	if result.Unpushed > 0 {
 		a.io.Notice(fmt.Sprintf("the pull request lacks %s; if the fix is there, run: gh safe push %s", text.Count(result.Unpushed, "local commit"), pull))
+	}
+	if errors.Is(err, verify.ErrNoSelector) && len(args) == 1 && handleShape().MatchString(args[0]) {
+		addHint(err, "the argument names a pull request; if %s is a handle, give it as: --thread %[1]s", args[0])
 	}
 	if errors.Is(err, target.ErrSelection) {
 		addHint(err, `select by handle, with --thread HANDLE (in a batch, "thread"); to list the handles: gh safe threads %s --state all`, pull)

@@ -58,9 +58,10 @@ func (a *app) finder(ctx context.Context) (*target.Finder, error) {
 	return a.targets, err
 }
 
-// findSubject captures a pull request for its digest.
+// findSubject captures a pull request for its digest. Right after a merge, the current
+// branch still means the pull request that was merged.
 func findSubject(ctx context.Context, finder *target.Finder, name target.Name) (review.Subject, error) {
-	t, err := finder.Find(ctx, name, target.Pull(review.Everything))
+	t, err := finder.Find(ctx, name, target.PullOrMerged(review.Everything))
 	if err != nil {
 		return review.Subject{}, err
 	}

@@ -84,6 +84,9 @@ type AnswerOptions struct {
 	Pick func([]*github.Thread) (*github.Thread, error)
 }
 
+// ErrNoSelector says that an answer does not say which thread it is for.
+var ErrNoSelector = errors.New("no thread was selected")
+
 // Validate implements [protocol.Input].
 func (o AnswerOptions) Validate() error {
 	if len(o.Answers) == 0 {
@@ -95,7 +98,7 @@ func (o AnswerOptions) Validate() error {
 				Hint("add --path, --line, --match, --author or --outdated; `gh safe threads` takes the same flags and lists what they match")
 		}
 		if a.Selector == (target.Selector{}) && o.Pick == nil {
-			return exit.Failed.Errorf("no thread was selected").
+			return exit.Failed.Errorf("%w", ErrNoSelector).
 				Hint("run `gh safe threads` for the handles, then add --thread HANDLE, or --path, --line, --match, --author or --outdated")
 		}
 		if err := cmp.Or(a.validate(), a.Validate()); err != nil {
