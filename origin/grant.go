@@ -18,7 +18,7 @@ const (
 // RunVariable is set for everything that `gh safe run` starts.
 const RunVariable = "GH_SAFE_RUN"
 
-// WholeOwner, as the name of a [Repo], stands for every repository of the owner.
+// WholeOwner is a name for a [Repo] that stands for every repository of its owner.
 const WholeOwner = "*"
 
 // A Power is a grant that allows an action. The other grants allow writing to a place.

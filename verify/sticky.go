@@ -68,15 +68,16 @@ func (o StickyOptions) Validate() error {
 // Bodies implements [protocol.Input].
 func (o StickyOptions) Bodies() []protocol.Body { return []protocol.Body{o.Body} }
 
-// Sticky gives this account's comment of that name the text. It posts the comment
-// the first time, and edits it from then on.
+// Sticky sets the text of this account's sticky comment with the given name. It posts
+// the comment the first time, and edits it from then on.
 func Sticky(ctx context.Context, s *protocol.Session, name target.Name, o StickyOptions) (protocol.Result, error) {
 	job := &stickyJob{StickyOptions: o}
 	result, err := job.run(ctx, s, name)
 	if err != nil || !job.overtaken {
 		return result, err
 	}
-	// This run has deleted its own comment, so its text belongs in the other one.
+	// Another run posted first, and this run has deleted its own comment. Its text now
+	// goes into the other run's comment.
 	job.Again, job.OnlyUpdate = true, true
 	second, err := job.run(ctx, s, result.Target.Name())
 	if err != nil && exit.CodeOf(err) != exit.Unconfirmed {

@@ -41,7 +41,7 @@ func (r *run) log(err error) {
 	}
 }
 
-// append gives an entry without a URL that of the target.
+// append adds the entry to the log. If it has no URL, it gets the target's.
 func (r *run) append(entry writelog.Entry) error {
 	entry.Source = writelog.Command
 	if r.target == nil {

@@ -23,35 +23,38 @@ type Kind struct {
 	// PerRequest is how many fit in one request. Zero means one.
 	PerRequest int
 
-	// Posts says that each sending adds text, which GitHub would gladly take twice,
-	// and which counts against its limits on content.
+	// Posts says that each sending adds text. GitHub would accept the same text twice, and
+	// counts it against its limits on content.
 	Posts bool
 
-	// Irrevocable says that a second copy could not be deleted. After a lost response,
-	// the write is then looked for much longer before a later run sends it again.
+	// Irrevocable says that a second copy could not be deleted. If the response is lost, a
+	// later run therefore waits much longer for the write to show before it sends it
+	// again.
 	Irrevocable bool
 
 	// Routine says that the write is made again and again with a newer text. The log
 	// keeps only the start of the text that it replaces.
 	Routine bool
 
-	// Sets names the state that the write replaces, if a later write can set it
-	// back. Kinds that undo each other share the name.
+	// Sets names the state that the write changes, such as "isResolved", if a later write
+	// can change it back. Kinds that undo each other use the same name.
 	Sets string
 
-	// Explain, if not nil, may put a clearer error in the place of GitHub's. It may
-	// also return a [Stuck] error, or a [github.Outage] to have the write looked for.
+	// Explain, if not nil, may replace GitHub's error with a clearer one. It may also
+	// return a [Stuck] error, or a [github.Outage] to say that the write may have landed
+	// and must be looked for.
 	Explain func(error) error
 }
 
-// A Stuck error says that a write landed where it can never be confirmed, and
-// that further writes would too. It stops the job.
+// A Stuck error says that a write landed where it can never be confirmed, such as in a
+// draft review. It stops the job, because further writes would land there too.
 type Stuck struct{ Err error }
 
 func (e *Stuck) Error() string { return e.Err.Error() }
 func (e *Stuck) Unwrap() error { return e.Err }
 
-// A Response is what came back for one write. It is no proof: only a fresh query is.
+// A Response is what came back for one write. It does not prove that the write landed.
+// Only a fresh query does.
 type Response struct {
 	Body json.RawMessage // is printed; nil if nothing came back
 	URL  string          // of what was made, if that is known
@@ -60,7 +63,8 @@ type Response struct {
 	// [github.MayHaveLanded] holds, nothing is known. After any other, nothing changed.
 	Err error
 
-	// Published lets the writes that wait for this one go before it is read back.
+	// Published says that the response shows the write as public. The writes that wait for
+	// it may then be sent before it is read back.
 	Published bool
 
 	undo *github.Mutation
@@ -71,9 +75,9 @@ func ResponseOf(r github.Result) Response {
 	return Response{Body: r.Response, URL: r.URL, Err: r.Err, Published: r.Published, undo: r.Undo}
 }
 
-// A Copy is something on GitHub that sending a write would add once more.
+// A Copy is something on GitHub that is identical to what a write would add.
 type Copy struct {
-	ID  string // tells it from the others
+	ID  string // distinguishes it from other copies
 	URL string
 }
 
@@ -82,10 +86,10 @@ type Copy struct {
 // and Body.
 type Write struct {
 	Receipt
-	After *Write // is sent only once that one is known to be published
+	After *Write // this write is sent only once After is known to be published
 
-	// Copies are those that the capture showed. With them, a later run can tell
-	// whether a write that this run could not confirm has landed.
+	// Copies are the ones that existed at the time of the capture. If this run cannot
+	// confirm the write, a later run looks for a copy that is not among them.
 	Copies []Copy
 	Again  bool // the user wants it sent although there are copies
 
@@ -98,7 +102,7 @@ type Write struct {
 
 	response  *Response // nil until this run has sent it
 	err       error     // why it is not done
-	lookUntil time.Time // until then, not seeing it proves nothing
+	lookUntil time.Time // before this time, a query that lacks the write proves nothing
 	beatenBy  string    // the URL of the same post from a run that was quicker
 	logID     string    // of the log entry that was made before it was sent
 
@@ -113,7 +117,8 @@ func (w *Write) Accepted() bool { return w.response != nil && w.response.Err == 
 
 // Confirm records that a fresh query shows the write's result, which is at url.
 func (w *Write) Confirm(url string) {
-	// A stale read would show the result of a contested write even if it was lost.
+	// For a contested write, a stale query would show the result even if the write was
+	// lost. It is confirmed only if GitHub has also accepted it.
 	if !w.contested || w.Accepted() {
 		w.Outcome, w.URL, w.Reason, w.err = Confirmed, url, "", nil
 	}
@@ -124,7 +129,7 @@ func (w *Write) MarkUnchanged(url, reason string) {
 	w.Outcome, w.URL, w.Reason, w.err = Unchanged, url, reason, nil
 }
 
-// Skip keeps the write back while the rest of the job goes on.
+// Skip records that the write will not be sent. The rest of the job goes on.
 func (w *Write) Skip(reason error) { w.end(Skipped, reason) }
 
 // MarkStuck records that a fresh query shows the write as [Stuck].
@@ -146,7 +151,7 @@ func (w *Write) end(outcome Outcome, err error) {
 	w.Outcome, w.Reason, w.err = outcome, err.Error(), err
 }
 
-// requeue puts the write back in line.
+// requeue makes the write planned again, so that it will be sent.
 func (w *Write) requeue() {
 	w.Outcome, w.Response, w.URL, w.Reason = Planned, nil, "", ""
 	w.response, w.err, w.lookUntil, w.inherited = nil, nil, time.Time{}, false

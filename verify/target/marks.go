@@ -39,9 +39,9 @@ func Seen(checkout *origin.Checkout, pull *github.Pull) *Marks {
 	return loadMarks(pull, "seen", topDirectory(checkout.Git.Dir))
 }
 
-// SeenResolved returns the marks on the comments that were last in their threads
-// when this machine saw those threads resolved. GitHub keeps no record that a
-// thread was reopened.
+// SeenResolved returns a mark for each thread that this machine has seen resolved, on
+// the comment that was then the last. GitHub keeps no record that a thread was reopened,
+// so these marks are the only way to tell.
 func SeenResolved(pull *github.Pull) *Marks { return loadMarks(pull, "resolved", "") }
 
 // NoteShown records what a command has printed: for each thread's handle, the URL
