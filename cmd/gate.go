@@ -28,25 +28,29 @@ func newGateCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Decide what a comment on a pull request lets an agent do.
 
-			It reads an issue_comment or pull_request_review_comment event, and the live
-			pull request. It prints mode, pr, head-sha and head-ref as name=value lines,
-			appends them to GITHUB_OUTPUT, and gives its reason on standard error.
-			The mode is:
+			The gate reads the job's event, which is a comment in a conversation or in a
+			review thread. It answers with one of three modes:
 
-			  skip   if this is not a new comment on a pull request, the trigger is not in
-			         it as a whole word, or its author, GITHUB_ACTOR or
+			  skip   Nobody has called the agent. That is so if the event is no new comment
+			         on a pull request, or the comment lacks the trigger as a whole word.
+			         It is also so if the comment's author, GITHUB_ACTOR or
 			         GITHUB_TRIGGERING_ACTOR has too low a role and is not in --allow-user.
-			         The other three values are then empty.
-			  write  if the last line is the phrase, in any letter case, with at most one
-			         . or ! after it. "PHRASE at SHA" approves only that head, and is the
-			         only form that lets a re-run write.
-			  read   otherwise, and always in a review thread.
+			  write  The agent may change the code. The comment's last line must be the
+			         approval phrase, in any letter case, with at most one . or ! after it.
+			         "PHRASE at SHA" approves only that commit. A re-run of the job may
+			         write only with that form.
+			  read   The agent may only answer. This is the mode for any other call, and
+			         for every call in a review thread.
 
-			With --issues, a comment on an issue counts too. Then pr is empty, and the head
+			It prints mode, pr, head-sha and head-ref as name=value lines, and appends them
+			to GITHUB_OUTPUT. With skip, the last three are empty. It gives its reason on
+			standard error.
+
+			With --issues, a comment on an issue counts too. Then pr is empty, and head-sha
 			is GITHUB_SHA on the default branch.
 
-			A fork, a closed pull request and an approval of another commit are refused
-			with exit 3 and no mode.
+			It refuses a pull request from a fork, a closed one, and an approval of another
+			commit. It then exits 3 and prints no mode.
 
 			To try a comment before the workflow is merged, run this in the checkout with
 			--event and a file such as:

@@ -12,8 +12,8 @@ func newGuardCmd(a *app) *cobra.Command {
 		Long: heredoc.Doc(`
 			Hold a coding agent's own shell commands to the same rules.
 
-			The guard is a hook that Claude Code, Codex, Copilot CLI, Gemini CLI and
-			Cursor run before each command. It denies a dangerous GitHub write and tells
+			The guard is a hook that Claude Code, Codex, Copilot CLI, Gemini CLI, OpenCode
+			and Cursor run before each command. It denies a dangerous GitHub write and tells
 			the agent what to run instead. It catches mistakes; it is not a sandbox.`),
 		Example: examples(`
 			$ gh safe guard install

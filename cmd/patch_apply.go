@@ -70,7 +70,7 @@ func newPatchApplyCmd(a *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Base, "base", "", "Propose the change for `branch` instead of the default branch")
 	flags.StringVar(&opts.pull, "pr", "", "Propose the change for the head branch of the pull request with this `number`")
-	flags.StringVar(&opts.Name, "name", "", "Push to gh-safe/`name`; the default is a digest of the change")
+	flags.StringVar(&opts.Name, "name", "", "Push to gh-safe/`name`; the default is a hash of the change")
 	flags.BoolVar(&opts.PushToPull, "push-to-pr", false, "Commit to the head branch of --pr, and open no pull request")
 	flags.StringVar(&opts.ExpectHead, "expect-head", "", "Refuse unless the target branch is at `commit`")
 	flags.StringArrayVar(&opts.allowPaths, "allow-path", nil, "Allow the protected paths and key fixtures that match `glob`; may be repeated")

@@ -19,7 +19,8 @@ type Setting struct{ Key, Value string }
 
 // Config reads all settings with one process.
 func (g Runner) Config(ctx context.Context) (Config, error) {
-	out, err := g.Output(ctx, "config", "--list", "-z")
+	// The hook waits for this process, and git starts faster without loading a locale.
+	out, err := g.WithEnv("LC_ALL=C").Output(ctx, "config", "--list", "-z")
 	var config Config
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if key, value, _ := strings.Cut(entry, "\n"); key != "" {

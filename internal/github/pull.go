@@ -74,8 +74,8 @@ type Parts struct {
 	// It needs Reviews.
 	Checks bool `json:"checks"`
 
-	// NoHead leaves out the state and the head's commit. Those take GitHub a
-	// look into git, and work on threads needs neither.
+	// NoHead leaves out the state, the head's commit and the default branch. Those
+	// take GitHub a look into git, and work on threads needs none of them.
 	NoHead bool `json:"noHead"`
 
 	// LatestComments keeps Comments to the last page of the conversation.
@@ -131,8 +131,10 @@ type refNode struct{ Target struct{ OID string } }
 const pullQuery document = `
 query Pull($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + partsParameters + `) {
   viewer { login }
-  repository(owner: $owner, name: $name) { ...repository pullRequest(number: $number) { ...pull } }` + namesakesField + `
-}` + repositoryFragment + pullFragment + namesakesFragment
+  repository(owner: $owner, name: $name) {
+    ` + repositoryFields + ` defaultBranchRef @skip(if: $noHead) { name } pullRequest(number: $number) { ...pull }
+  }` + namesakesField + `
+}` + pullFragment + namesakesFragment
 
 // Pull captures a pull request. It takes one request, and one more for each
 // further page.

@@ -19,8 +19,11 @@ type Repository struct {
 	id string
 }
 
+// repositoryFields are those that take GitHub no look into git.
+const repositoryFields = ` id nameWithOwner isFork isPrivate `
+
 const repositoryFragment = `
-fragment repository on Repository { id nameWithOwner isFork isPrivate defaultBranchRef { name } }`
+fragment repository on Repository {` + repositoryFields + `defaultBranchRef { name } }`
 
 type repositoryNode struct {
 	ID, NameWithOwner string
