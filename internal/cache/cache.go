@@ -6,15 +6,12 @@
 package cache
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/natefinch/atomic"
 )
 
 // Digest returns a short hash of s that is safe in a file's name.
@@ -52,7 +49,17 @@ func checkOurs(dir string) error { return os.Chmod(dir, 0o700) }
 func Write(name string, content []byte) (path string, err error) {
 	err = Use(func(dir string) error {
 		path = filepath.Join(dir, name)
-		return atomic.WriteFile(path, bytes.NewReader(content))
+		// A cache need not survive a power cut, so no time is spent on syncing it.
+		f, err := os.CreateTemp(dir, name)
+		if err != nil {
+			return err
+		}
+		defer os.Remove(f.Name()) //nolint:errcheck // It is gone after the rename.
+		_, err = f.Write(content)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return err
+		}
+		return os.Rename(f.Name(), path)
 	})
 	return path, err
 }

@@ -74,8 +74,8 @@ type Parts struct {
 	// It needs Reviews.
 	Checks bool `json:"checks"`
 
-	// NoHead leaves out the state, the head's commit and the default branch. Those
-	// take GitHub a look into git, and work on threads needs none of them.
+	// NoHead leaves out the state and the head's commit. Those take GitHub a
+	// look into git, and work on threads needs neither.
 	NoHead bool `json:"noHead"`
 
 	// LatestComments keeps Comments to the last page of the conversation.
@@ -87,14 +87,18 @@ var ThreadsOnly = Parts{Threads: true, NoHead: true}
 
 const partsParameters = `$threads: Boolean!, $comments: Boolean!, $reviews: Boolean!, $checks: Boolean!, $noHead: Boolean!, ` + pageParameter
 
+const (
+	pullFields  = ` id number url title createdAt author { __typename login } isDraft baseRefName headRefName headRepository { nameWithOwner } `
+	draftsField = ` drafts: reviews(states: [PENDING], first: 100) `
+)
+
 const pullFragment = `
 fragment pull on PullRequest {
-  id number url title createdAt author { __typename login } isDraft baseRefName headRefName ...pulse @skip(if: $noHead)
-  headRepository { nameWithOwner }
+  ` + pullFields + ` ...pulse @skip(if: $noHead)
   body @include(if: $checks) ...mergeability @include(if: $checks) ...thumbsUp @include(if: $reviews)
   comments(last: $pageSize) @include(if: $comments) { ...conversation }
   reviewThreads(first: $pageSize) @include(if: $threads) { nodes { ...thread ...threadCode @include(if: $checks) }` + forward + `}
-  drafts: reviews(states: [PENDING], first: 100) @include(if: $threads) { nodes {` + authorFields + `} }
+  ` + draftsField + ` @include(if: $threads) { nodes {` + authorFields + `} }
   reviews(last: $pageSize) @include(if: $reviews) { ...reviews }
   reviewRequests(first: 100) @include(if: $reviews) { nodes { requestedReviewer { ...reviewer } } }
   timelineItems(itemTypes: [REVIEW_REQUESTED_EVENT], last: 100) @include(if: $reviews) {
@@ -131,14 +135,28 @@ type refNode struct{ Target struct{ OID string } }
 const pullQuery document = `
 query Pull($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + partsParameters + `) {
   viewer { login }
-  repository(owner: $owner, name: $name) {
-    ` + repositoryFields + ` defaultBranchRef @skip(if: $noHead) { name } pullRequest(number: $number) { ...pull }
+  repository(owner: $owner, name: $name) { ...repository pullRequest(number: $number) { ...pull } }` + namesakesField + `
+}` + repositoryFragment + pullFragment + namesakesFragment
+
+// pullThreadsQuery is pullQuery for [ThreadsOnly], without the default branch. Every
+// reply and resolve waits for it, and it is less than half as long to send and to check.
+const pullThreadsQuery document = `
+query Pull($owner: String!, $name: String!, $number: Int!, $digits: String!, ` + pageParameter + `) {
+  viewer { login }
+  repository(owner: $owner, name: $name) {` + repositoryFields + `
+    pullRequest(number: $number) {` + pullFields + draftsField + `{ nodes {` + authorFields + `} }
+      reviewThreads(first: $pageSize) { nodes { ...thread }` + forward + `}
+    }
   }` + namesakesField + `
-}` + pullFragment + namesakesFragment
+}` + threadFragment + namesakesFragment
 
 // Pull captures a pull request. It takes one request, and one more for each
 // further page.
 func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts Parts) (*Pull, error) {
+	doc, chosen := pullQuery, &parts
+	if parts == ThreadsOnly {
+		doc, chosen = pullThreadsQuery, nil
+	}
 	data, err := query[struct {
 		Viewer     actorNode
 		Namesakes  *namesakesNode
@@ -146,10 +164,10 @@ func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts P
 			repositoryNode
 			PullRequest *pullNode
 		}
-	}](ctx, c, pullQuery, struct {
+	}](ctx, c, doc, struct {
 		namesakeVariables
-		Parts
-	}{numbered(repo, number), parts})
+		*Parts
+	}{numbered(repo, number), chosen})
 	if err != nil || data.Repository.PullRequest == nil {
 		return nil, missing(repo, err)
 	}

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -34,6 +35,9 @@ type journal struct {
 	name string
 	path string // empty for a job without a lock, whose journal is not saved
 	lock *flock.Flock
+
+	file    *os.File // nil until the first save
+	unsaved map[string]entry
 }
 
 // An entry is what the journal knows about the last sending of a write.
@@ -74,7 +78,7 @@ func (w *Write) key() string {
 // value identifies the result that the write leaves at its [Write.key].
 func (w *Write) value() string { return cache.Digest(string(w.Action) + " " + w.Body) }
 
-func newJournal() *journal { return &journal{Entries: map[string]entry{}} }
+func newJournal() *journal { return &journal{Entries: map[string]entry{}, unsaved: map[string]entry{}} }
 
 func journalName(t *target.Target) string {
 	return cache.Digest(fmt.Sprintf("%s#%d", strings.ToLower(t.Repo.String()), t.Number))
@@ -99,11 +103,17 @@ func openJournal(ctx context.Context, t *target.Target, report Reporter) (*journ
 			return nil, err
 		}
 	}
-	var saved journal
-	if data, err := os.ReadFile(j.path); err == nil && json.Unmarshal(data, &saved) == nil {
-		j.Updated = saved.Updated
-		maps.Copy(j.Entries, saved.Entries)
+	// Without the file, or without a line that a kill has cut short, the capture still decides.
+	data, _ := os.ReadFile(j.path)
+	for line := range bytes.Lines(data) {
+		var saved journal
+		if json.Unmarshal(line, &saved) == nil {
+			j.Updated = saved.Updated
+			maps.Copy(j.Entries, saved.Entries)
+		}
 	}
+	maps.DeleteFunc(j.Entries, func(_ string, e entry) bool { return time.Since(e.Until) > memory })
+	maps.Copy(j.unsaved, j.Entries)
 	return j, nil
 }
 
@@ -115,6 +125,7 @@ func (j *journal) isFor(t *target.Target) bool { return j != nil && j.name == jo
 
 func (j *journal) close() {
 	if j != nil && j.lock != nil {
+		_ = j.file.Close() // Each write has been checked. A file that was never opened is nil.
 		_ = j.lock.Close() // The lock ends with the process in any case.
 	}
 }
@@ -134,8 +145,11 @@ func (j *journal) set(w *Write, state sendState, showsWithin time.Duration) {
 	for _, c := range w.Copies {
 		e.Copies = append(e.Copies, cache.Digest(c.ID))
 	}
-	j.Entries[w.key()] = e
+	j.put(w, e)
 }
+
+// put replaces the write's entry. The zero entry is one that expired long ago.
+func (j *journal) put(w *Write, e entry) { j.Entries[w.key()], j.unsaved[w.key()] = e, e }
 
 // intend records writes that are about to be sent.
 func (j *journal) intend(writes []*Write) error {
@@ -154,9 +168,9 @@ func (j *journal) record(writes []*Write) error {
 	for _, w := range writes {
 		switch {
 		case w.Outcome == Failed && !w.contested && !w.resent, w.isStuck():
-			delete(j.Entries, w.key())
+			j.put(w, entry{})
 		case w.Done() && !w.kind.Posts && w.kind.Sets == "": // Sending it again would do no harm.
-			delete(j.Entries, w.key())
+			j.put(w, entry{})
 		case w.contested:
 			j.set(w, unanswered, 0)
 		case w.Done(): // The next query may reach a replica of GitHub that lags further.
@@ -172,18 +186,21 @@ func (j *journal) record(writes []*Write) error {
 	return j.save()
 }
 
-func (j *journal) save() error {
+// save appends a line with the entries that have changed, so that a large batch does
+// not rewrite the file for every request. A run's first save starts the file anew.
+func (j *journal) save() (err error) {
 	if j.path == "" {
 		return nil
 	}
-	j.Updated = time.Now()
-	maps.DeleteFunc(j.Entries, func(_ string, e entry) bool { return j.Updated.Sub(e.Until) > memory })
-	data, err := json.Marshal(j)
+	if j.file == nil {
+		j.file, err = os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	}
 	if err == nil {
-		err = os.WriteFile(j.path, data, 0o600)
+		err = json.NewEncoder(j.file).Encode(journal{Updated: time.Now(), Entries: j.unsaved})
 	}
 	if err != nil {
 		return cannotJournal(err)
 	}
+	clear(j.unsaved)
 	return nil
 }

@@ -84,7 +84,8 @@ func BenchmarkHook(b *testing.B) {
 	for _, call := range []struct{ name, command string }{
 		{"ordinary", ordinary},
 		{"read", "git status --short && gh pr view 7"},
-		{"write", "git add a.go && git commit -m 'Fix it' && git push && gh pr comment 7 -b 'Pushed.'"},
+		{"write", "gh pr comment 7 -b 'Pushed.'"},
+		{"two-writes", "git add a.go && git commit -m 'Fix it' && git push && gh pr comment 7 -b 'Pushed.'"},
 		{"denial", "gh issue close 15 -R stranger/jobs"},
 		{"1MB", "gh pr create --body-file - <<'EOF'\n" + strings.Repeat("A line about `gh pr merge`.\n", 1<<20/28) + "EOF"},
 	} {
