@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -168,6 +169,9 @@ func (c *Client) Pull(ctx context.Context, repo origin.Repo, number int, parts P
 		namesakeVariables
 		*Parts
 	}{numbered(repo, number), chosen})
+	if IsNotFound(err) {
+		err = fmt.Errorf("%s#%d is not a pull request that this account can see: %w", repo, number, err)
+	}
 	if err != nil || data.Repository.PullRequest == nil {
 		return nil, missing(repo, err)
 	}
