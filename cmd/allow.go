@@ -71,11 +71,9 @@ func (a *app) runAllow(ctx context.Context, opts allowOptions) error {
 	if err != nil {
 		return err
 	}
-	grants := make([]origin.Grant, len(opts.words))
-	for i, word := range opts.words {
-		if grants[i], err = origin.ParseGrant(word, checkout.Host()); err != nil {
-			return err
-		}
+	grants, err := parseGrants(checkout, opts.words)
+	if err != nil {
+		return err
 	}
 	switch {
 	case opts.revoke:
@@ -91,6 +89,16 @@ func (a *app) runAllow(ctx context.Context, opts allowOptions) error {
 		fmt.Fprintf(a.io.Out, "%s %s for work in %s, until %s\n", a.io.Green("allowed"), grant, projectName(checkout), showExpiry(until))
 	}
 	return nil
+}
+
+func parseGrants(checkout *origin.Checkout, words []string) (grants []origin.Grant, err error) {
+	grants = make([]origin.Grant, len(words))
+	for i, word := range words {
+		if grants[i], err = origin.ParseGrant(word, checkout.Host()); err != nil {
+			return nil, err
+		}
+	}
+	return grants, nil
 }
 
 func (a *app) listGrants(checkout *origin.Checkout) error {

@@ -174,6 +174,14 @@ func (p *digestPrinter) body(w review.Words) string {
 	return w.Text
 }
 
+// cut keeps the first characters of a long text, unless everything is to be printed.
+func (p *digestPrinter) cut(s string, longest int) string {
+	if chars := []rune(s); len(chars) > longest && !p.full {
+		return string(chars[:longest]) + "…"
+	}
+	return s
+}
+
 // marks returns what a reader must know before reading a body.
 func (p *digestPrinter) marks(w review.Words) string {
 	switch {

@@ -10,6 +10,9 @@ import (
 	"gh-safe/internal/text"
 )
 
+// longestCheckText limits what a check says. The check's link leads to all of it.
+const longestCheckText = 1500
+
 func (p *digestPrinter) checkCounts(d review.Digest) string {
 	var parts []string
 	add := func(state review.CheckState, paint func(string) string) {
@@ -47,7 +50,7 @@ func (p *digestPrinter) failedChecks(checks []review.Check) {
 			name += " (" + strings.Join(details, ", ") + ")"
 		}
 		p.heading(p.Red("failed:"), p.Bold(name), p.Faint(text.Line(check.URL)))
-		p.indented(p.cut(check.Summary))
+		p.indented(p.cut(check.Summary, longestCheckText))
 		p.annotations(check)
 		switch same, repeats := shownUnder[check.Log]; {
 		case check.Log == "":
@@ -91,18 +94,9 @@ func (p *digestPrinter) annotations(check review.Check) {
 		if isMinor(a) {
 			place += " (" + a.Level + ")"
 		}
-		p.indented(place + ": " + p.cut(a.Message))
+		p.indented(place + ": " + p.cut(a.Message, longestCheckText))
 	}
 	if more > 0 {
 		p.indented("and " + text.Count(more, "more annotation"))
 	}
-}
-
-// cut shortens what a check says. The check's link leads to all of it.
-func (p *digestPrinter) cut(s string) string {
-	const longest = 1500
-	if chars := []rune(s); len(chars) > longest && !p.full {
-		return string(chars[:longest]) + "…"
-	}
-	return s
 }

@@ -76,9 +76,7 @@ func (p *digestPrinter) code(lines []review.CodeLine) {
 	const eachEnd, longest = 12, 400
 	for i, l := range lines {
 		width := len(strconv.Itoa(lines[len(lines)-1].Number))
-		if chars := []rune(l.Text); len(chars) > longest && !p.full {
-			l.Text = string(chars[:longest]) + "…"
-		}
+		l.Text = p.cut(l.Text, longest)
 		switch {
 		case p.full || i < eachEnd || i >= len(lines)-eachEnd:
 			p.line(p.Faint(fmt.Sprintf("  %*d |", width, l.Number)), l.Text)

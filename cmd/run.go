@@ -66,13 +66,9 @@ func runCommand(cmd *cobra.Command, a *app, opts runOptions, argv []string) erro
 	if err != nil {
 		return err
 	}
-	var grants []origin.Grant
-	for _, word := range origin.GrantWords(opts.allow...) {
-		grant, err := origin.ParseGrant(word, checkout.Host())
-		if err != nil {
-			return err
-		}
-		grants = append(grants, grant)
+	grants, err := parseGrants(checkout, origin.GrantWords(opts.allow...))
+	if err != nil {
+		return err
 	}
 	self, err := os.Executable()
 	if err != nil {

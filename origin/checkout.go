@@ -101,10 +101,7 @@ func (c *Checkout) PushTargets(remote string) []Repo {
 // GHDefault returns the repository that gh picks when a command names none
 // and GH_REPO is not set. In a fork, that is usually the parent.
 func (c *Checkout) GHDefault() (Repo, bool) {
-	var names []string
-	for name := range c.Config.Subsections("remote", "url") {
-		names = append(names, name)
-	}
+	names := c.remoteNames()
 	preferred := []string{"origin", "github", "upstream"}
 	slices.SortStableFunc(names, func(a, b string) int {
 		return slices.Index(preferred, b) - slices.Index(preferred, a)

@@ -45,8 +45,9 @@ func ParseGrant(word, defaultHost string) (Grant, error) {
 		return Grant{Power: power}, nil
 	}
 	name, number, numbered := strings.Cut(word, "#")
-	if _, rest, isURL := ParseURL(name); isURL && len(rest) > 1 && (rest[0] == "pull" || rest[0] == "issues") {
-		number, numbered = rest[1], true
+	_, rest, isURL := ParseURL(name)
+	if inURL, isItem := ItemIn(rest); isURL && isItem {
+		number, numbered = inURL, true
 	}
 	owner, whole := strings.CutSuffix(name, "/"+WholeOwner)
 	if whole {

@@ -86,6 +86,15 @@ func ParseURL(s string) (repo Repo, rest []string, ok bool) {
 	return fromURL(u)
 }
 
+// ItemIn takes the rest from [ParseURL]. If that leads to an issue or a pull
+// request, it returns the text in the number's place.
+func ItemIn(rest []string) (number string, ok bool) {
+	if len(rest) < 2 || rest[0] != "pull" && rest[0] != "issues" {
+		return "", false
+	}
+	return rest[1], true
+}
+
 func fromURL(u *url.URL) (repo Repo, rest []string, ok bool) {
 	path := strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' })
 	if len(path) < 2 {

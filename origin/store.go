@@ -17,6 +17,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/git"
 	"gh-safe/internal/state"
 	"gh-safe/internal/text"
 )
@@ -81,16 +82,7 @@ func (c *Checkout) Project() string {
 	if c.hasOrigin {
 		return strings.ToLower(c.origin.NameOn(""))
 	}
-	dir, _ := filepath.Abs(c.Git.Dir)
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
-		}
-	}
-	return dir
+	return git.TopDir(c.Git.Dir)
 }
 
 func (c *Checkout) storedGrants() ([]Held, error) {

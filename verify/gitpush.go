@@ -95,8 +95,7 @@ func explainPush(report git.PushReport, err error) error {
 	case fromHook:
 		return exit.Failed.Errorf("%w", err).List(strings.Split(hook.Output, "\n")...).Hint("fix what the hook reports, then run the command again")
 	case strings.HasPrefix(report.Status, "[rejected]"):
-		return exit.Refused.Errorf("%s was moved or deleted just before the push", report.Branch).
-			Hint("nothing was pushed; look at the branch, then run the command again")
+		return refuseMovedBranch(report.Branch)
 	case strings.HasPrefix(report.Status, "[remote rejected]"):
 		failure := gitFailure(exit.Failed, "GitHub rejected the push "+strings.TrimPrefix(report.Status, "[remote rejected] "), err)
 		if git.IsWorkflowTimeout(report.Status) {
@@ -110,6 +109,11 @@ func explainPush(report git.PushReport, err error) error {
 		return explainGit(err)
 	}
 	return outage(err)
+}
+
+func refuseMovedBranch(branch string) error {
+	return exit.Refused.Errorf("%s was moved or deleted just before the push", branch).
+		Hint("nothing was pushed; look at the branch, then run the command again")
 }
 
 // outage returns an error which says that the push may or may not have landed. It joins

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
-	"github.com/cli/go-gh/v2/pkg/config"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/git"
 	"gh-safe/origin"
 	"gh-safe/verify/target"
@@ -71,18 +71,16 @@ func webURL(t *target.Target) string { return t.Client.Site() + "/" + t.Repo.Ful
 
 // cloneURL is the URL that gh would clone from.
 func cloneURL(t *target.Target) string {
-	if cfg, err := config.Read(nil); err == nil {
-		protocol, err := cfg.Get([]string{"hosts", t.Repo.Host, "git_protocol"})
-		if err != nil {
-			protocol, _ = cfg.Get([]string{"git_protocol"})
+	protocol, isSet := ghconfig.Get("hosts", t.Repo.Host, "git_protocol")
+	if !isSet {
+		protocol, _ = ghconfig.Get("git_protocol")
+	}
+	if protocol == "ssh" {
+		user := "git"
+		if auth.IsTenancy(t.Repo.Host) { // On ghe.com, the ssh user is the tenant's name.
+			user, _, _ = strings.Cut(t.Repo.Host, ".")
 		}
-		if protocol == "ssh" {
-			user := "git"
-			if auth.IsTenancy(t.Repo.Host) { // On ghe.com, the ssh user is the tenant's name.
-				user, _, _ = strings.Cut(t.Repo.Host, ".")
-			}
-			return fmt.Sprintf("%s@%s:%s.git", user, t.Repo.Host, t.Repo.FullName())
-		}
+		return fmt.Sprintf("%s@%s:%s.git", user, t.Repo.Host, t.Repo.FullName())
 	}
 	return webURL(t) + ".git"
 }

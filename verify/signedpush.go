@@ -72,8 +72,7 @@ func (s *signedPush) send(ctx context.Context) protocol.Response {
 		case s.isIn(ctx, tips[u.Branch]):
 			response.Err = outage(response.Err) // An earlier sending has landed after all.
 		default:
-			response.Err = exit.Refused.Errorf("%s was moved or deleted just before the push", u.Branch).
-				Hint("nothing was pushed; look at the branch, then run the command again")
+			response.Err = refuseMovedBranch(u.Branch)
 		}
 	}
 	return response

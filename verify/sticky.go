@@ -27,10 +27,7 @@ var (
 
 // stickyNameOf returns the name of a sticky comment, or "" for any other text.
 func stickyNameOf(body string) string {
-	if match := stickyMark().FindStringSubmatch(strings.TrimSpace(body)); match != nil {
-		return match[1]
-	}
-	return ""
+	return text.Submatch(stickyMark, strings.TrimSpace(body))
 }
 
 // markSticky returns the text to send for the sticky comment of that name.

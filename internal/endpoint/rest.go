@@ -28,11 +28,17 @@ type Write struct {
 	DeletesBranch bool
 }
 
+// IsWriteMethod reports whether GitHub's API takes writes with a method, which
+// must be in upper case.
+func IsWriteMethod(method string) bool {
+	return slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, method)
+}
+
 // REST reports whether a request is a write, and says what it changes. The path
 // is below the API's root, with its escapes decoded and without a query.
 func REST(method, apiPath string, field Fields) (Write, bool) {
 	method = strings.ToUpper(method)
-	if !slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, method) {
+	if !IsWriteMethod(method) {
 		return Write{}, false
 	}
 	collection, rest := next(clean(apiPath))

@@ -89,13 +89,18 @@ func CodeOf(err error) Code {
 	return Failed
 }
 
+// RefusalPrefix starts the text of every refusal. A command inside gh safe run
+// recognises the proxy's refusals by it.
+const RefusalPrefix = "gh safe: refused: "
+
 // Print writes err with its items and hints. They may quote a stranger, so
 // control characters are escaped.
 func Print(w io.Writer, err error) {
 	var b strings.Builder
-	b.WriteString("gh safe: ")
 	if CodeOf(err) == Refused {
-		b.WriteString("refused: ")
+		b.WriteString(RefusalPrefix)
+	} else {
+		b.WriteString("gh safe: ")
 	}
 	fmt.Fprintln(&b, err)
 	if e, ok := errors.AsType[*Error](err); ok {

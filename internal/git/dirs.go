@@ -1,11 +1,27 @@
 package git
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
 	"gh-safe/internal/text"
 )
+
+// TopDir returns the top of the work tree that holds dir, or dir itself outside any.
+// It looks for .git itself, because asking git would cost a process.
+func TopDir(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top
+		}
+	}
+	return dir
+}
 
 // Dirs returns the git directory of the work tree at root, and the one that it
 // shares with the repository's other work trees. It reads two small files, which

@@ -20,9 +20,9 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/api"
 	"github.com/cli/go-gh/v2/pkg/auth"
-	"github.com/cli/go-gh/v2/pkg/config"
 
 	"gh-safe/internal/exit"
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/secret"
 	"gh-safe/internal/version"
 	"gh-safe/origin"
@@ -111,10 +111,8 @@ func endpoints(host string) (graphql, rest string) {
 	case host == "github.localhost":
 		scheme = "http://"
 	}
-	if cfg, err := config.Read(nil); err == nil {
-		if override, _ := cfg.Get([]string{"hosts", host, "api_host"}); override != "" {
-			server = override
-		}
+	if override, _ := ghconfig.Get("hosts", host, "api_host"); override != "" {
+		server = override
 	}
 	return scheme + server + graphql, scheme + server + rest
 }

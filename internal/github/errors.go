@@ -82,7 +82,7 @@ func (c *Client) statusError(status int, r response) error {
 		return &Outage{cause: errors.New(text.Line(message))}
 	case status == http.StatusUnauthorized:
 		return notLoggedIn(c.host, c.host+" does not accept the token: "+text.Line(message))
-	case status == http.StatusForbidden && strings.HasPrefix(body.Message, runRefusal):
+	case status == http.StatusForbidden && strings.HasPrefix(body.Message, exit.RefusalPrefix):
 		return refusedByRun(body.Message)
 	case status == http.StatusForbidden && strings.Contains(string(r.body), "GraphQL is not available"):
 		return exit.Failed.Errorf("this environment blocks GitHub's GraphQL API, which gh safe needs: %s", text.Line(message)).

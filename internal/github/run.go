@@ -27,12 +27,9 @@ func trustRun(transport *http.Transport) {
 	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 }
 
-// runRefusal starts the message with which a run's proxy refuses a request.
-const runRefusal = "gh safe: refused: "
-
-// refusedByRun turns that message back into a refusal with its hints.
+// refusedByRun turns the message of a run's proxy back into a refusal with its hints.
 func refusedByRun(message string) error {
-	lines := strings.Split(strings.TrimPrefix(message, runRefusal), "\nhint: ")
+	lines := strings.Split(strings.TrimPrefix(message, exit.RefusalPrefix), "\nhint: ")
 	refusal := exit.Refused.Errorf("%s", lines[0])
 	refusal.Hints = lines[1:]
 	return refusal

@@ -5,17 +5,15 @@ import (
 	"net/http"
 	"net/http/httptrace"
 
-	"github.com/cli/go-gh/v2/pkg/config"
+	"gh-safe/internal/ghconfig"
 )
 
 // openTransport returns a transport that has begun to connect to url's server.
 // The handshake then runs while the caller looks up the token and asks git.
 // It returns nil where gh's settings name a unix socket, which go-gh serves.
 func openTransport(url string) http.RoundTripper {
-	if cfg, err := config.Read(nil); err == nil {
-		if socket, _ := cfg.Get([]string{"http_unix_socket"}); socket != "" {
-			return nil
-		}
+	if socket, _ := ghconfig.Get("http_unix_socket"); socket != "" {
+		return nil
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	trustRun(transport)

@@ -19,6 +19,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"gh-safe/internal/exit"
 )
 
 // An Interceptor answers a request to an opened host. It may change the request
@@ -147,7 +149,7 @@ func (p *Proxy) serveFront(w http.ResponseWriter, r *http.Request) {
 	}
 	if p.config.Allow != nil {
 		if err := p.config.Allow(address); err != nil {
-			writeError(w, http.StatusForbidden, "gh safe: refused: "+err.Error())
+			writeError(w, http.StatusForbidden, exit.RefusalPrefix+err.Error())
 			return
 		}
 	}

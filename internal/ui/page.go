@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/cli/go-gh/v2/pkg/config"
 	"github.com/cli/safeexec"
 	"github.com/kballard/go-shellquote"
 
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/text"
 )
 
@@ -70,9 +70,7 @@ func (s *IO) pager() *exec.Cmd {
 	}
 	command, isSet := os.LookupEnv("GH_PAGER")
 	if !isSet {
-		if cfg, err := config.Read(nil); err == nil {
-			command, _ = cfg.Get([]string{"pager"})
-		}
+		command, _ = ghconfig.Get("pager")
 		command = cmp.Or(command, os.Getenv("PAGER"))
 	}
 	argv, err := shellquote.Split(command)

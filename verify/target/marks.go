@@ -5,12 +5,11 @@ import (
 	"errors"
 	"iter"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"gh-safe/internal/cache"
+	"gh-safe/internal/git"
 	"gh-safe/internal/github"
 	"gh-safe/origin"
 )
@@ -36,7 +35,7 @@ func (p place) isAfter(other place) bool {
 // Seen returns the marks on the last comments that gh safe has printed in this
 // checkout.
 func Seen(checkout *origin.Checkout, pull *github.Pull) *Marks {
-	return loadMarks(pull, "seen", topDirectory(checkout.Git.Dir))
+	return loadMarks(pull, "seen", git.TopDir(checkout.Git.Dir))
 }
 
 // SeenResolved returns a mark for each thread that this machine has seen resolved, on
@@ -106,19 +105,4 @@ func (m *Marks) Save() error {
 	}
 	m.changed = err != nil
 	return err
-}
-
-// topDirectory returns the top of the checkout that holds dir. It looks for .git
-// itself, because asking git would cost every write a process.
-func topDirectory(dir string) string {
-	dir, _ = filepath.Abs(dir)
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			return at
-		}
-	}
-	return dir
 }

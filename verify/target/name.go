@@ -107,10 +107,11 @@ func (f *Finder) defaultHost() string {
 // ParseURL reads the URL of a pull request or an issue, or of anything in one.
 func ParseURL(url string) (repo origin.Repo, number int, ok bool) {
 	repo, rest, ok := origin.ParseURL(url)
-	if !ok || len(rest) < 2 || rest[0] != "pull" && rest[0] != "issues" {
+	digits, isItem := origin.ItemIn(rest)
+	if !ok || !isItem {
 		return repo, 0, false
 	}
-	number, ok = parseNumber(rest[1])
+	number, ok = parseNumber(digits)
 	return repo, number, ok
 }
 

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/guard/argv"
 	"gh-safe/internal/guard/shell"
 )
@@ -19,7 +20,7 @@ func (a *Analysis) ghAlias(args []string) (expansion string, rest []string, ok b
 	for n := min(len(args), 3); n > 0; n-- {
 		name := strings.Join(args[:n], " ")
 		if expansion, ok = a.ghAliases[name]; !ok {
-			expansion, ok = ghSetting("aliases", name)
+			expansion, ok = ghconfig.Get("aliases", name)
 		}
 		if ok {
 			return expansion, args[n:], true

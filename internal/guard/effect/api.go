@@ -66,7 +66,7 @@ func isGraphQL(path string) bool {
 
 func (a *Analysis) request(r request) {
 	r.method = strings.ToUpper(r.method)
-	if !slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, r.method) {
+	if !endpoint.IsWriteMethod(r.method) {
 		return
 	}
 	r.path, _, _ = strings.Cut(r.path, "?")

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli/go-gh/v2/pkg/config"
-
 	"gh-safe/internal/endpoint"
 	"gh-safe/internal/git"
 	"gh-safe/internal/guard/argv"
@@ -139,15 +137,6 @@ func (a *Analysis) ghWrite(c *shell.Command, w ghWrite, args []string) {
 }
 
 func showsToken(arg string) bool { return arg == "--show-token" || arg == "-t" || arg == "oauth_token" }
-
-func ghSetting(keys ...string) (string, bool) {
-	settings, err := config.Read(nil)
-	if err != nil {
-		return "", false
-	}
-	value, err := settings.Get(keys)
-	return value, err == nil
-}
 
 func (a *Analysis) setDefault(c *shell.Command, line argv.Line) {
 	if line.On("view") || line.Has("help", "h") {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/git"
 	"gh-safe/internal/guard/argv"
 	"gh-safe/internal/guard/shell"
@@ -89,11 +90,9 @@ func numbered(targets []Target, number int) []Target {
 func linked(args ...string) (targets []Target, found bool) {
 	for _, arg := range args {
 		if scheme, _, ok := strings.Cut(strings.ToLower(arg), "://"); ok && (scheme == "https" || scheme == "http") {
-			var number int
-			if _, rest, _ := origin.ParseURL(arg); len(rest) > 1 && (rest[0] == "pull" || rest[0] == "issues") {
-				number = itemNumber(rest[1])
-			}
-			targets, found = append(targets, numbered(named(arg, ""), number)...), true
+			_, rest, _ := origin.ParseURL(arg)
+			number, _ := origin.ItemIn(rest)
+			targets, found = append(targets, numbered(named(arg, ""), itemNumber(number))...), true
 		}
 	}
 	return targets, found
@@ -185,7 +184,7 @@ var urlVariable = text.Pattern(`(?i)\$\{?\w*(url|link)|\.(html_)?url\b`)
 
 // ofUser returns the target of a bare name, which gh takes for the user's own.
 func ofUser(name, host string) []Target {
-	user, _ := ghSetting("hosts", host, "user")
+	user, _ := ghconfig.Get("hosts", host, "user")
 	targets := named(cmp.Or(user, "any")+"/"+name, host)
 	for i := range targets {
 		targets[i].Owner = user

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-safe/internal/exit"
 	"gh-safe/internal/proxy"
 )
 
@@ -54,7 +55,7 @@ func (keys keyring) hosts() []string {
 func (keys keyring) send(req *http.Request, upstream http.RoundTripper) (*http.Response, error) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(k Key) bool { return !k.isFor(req) })
 	if len(keys) == 0 || req.Method == http.MethodTrace {
-		return proxy.ErrorResponse(http.StatusForbidden, "gh safe: refused: this agent may not send "+req.Method+" to "+req.URL.Host), nil
+		return proxy.ErrorResponse(http.StatusForbidden, exit.RefusalPrefix+"this agent may not send "+req.Method+" to "+req.URL.Host), nil
 	}
 	var swaps []swap
 	for _, key := range keys {

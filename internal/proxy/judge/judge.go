@@ -89,7 +89,7 @@ func (j *Judge) Intercept(req *http.Request, upstream http.RoundTripper) (*http.
 func (j *Judge) CheckPush(ctx context.Context, w *request.Write) string {
 	c, err := j.newCase(w, nil, nil)
 	if err != nil {
-		return RefusalPrefix + err.Error()
+		return exit.RefusalPrefix + err.Error()
 	}
 	if refusal := c.decide(ctx, nil); refusal != nil {
 		return c.refuse(refusal)
@@ -197,7 +197,7 @@ func (c *writeCase) refuse(refusal error) string {
 	event = c.finish(event)
 
 	var message strings.Builder
-	message.WriteString(RefusalPrefix + event.Reason)
+	message.WriteString(exit.RefusalPrefix + event.Reason)
 	for _, hint := range event.Hints {
 		message.WriteString("\nhint: " + hint)
 	}

@@ -10,9 +10,6 @@ import (
 	"gh-safe/internal/proxy/request"
 )
 
-// RefusalPrefix starts the message of every refusal.
-const RefusalPrefix = "gh safe: refused: "
-
 // refusalResponse puts a refusal into the form in which GitHub would say no. The
 // status is 403 for GraphQL too, so that no client takes it for a success.
 func refusalResponse(protocol request.Protocol, message string) *http.Response {

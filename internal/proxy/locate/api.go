@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"gh-safe/internal/clock"
 	"gh-safe/origin"
 )
 
@@ -156,15 +157,10 @@ func (a api) send(ctx context.Context, method, path string, body []byte) (got an
 func patiently[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	result, err := read()
 	for _, pause := range []time.Duration{300 * time.Millisecond, time.Second} {
-		if !errors.As(err, new(passingError)) {
+		if !errors.As(err, new(passingError)) || clock.Sleep(ctx, pause) != nil {
 			break
 		}
-		select {
-		case <-time.After(pause):
-			result, err = read()
-		case <-ctx.Done():
-			return result, err
-		}
+		result, err = read()
 	}
 	return result, err
 }

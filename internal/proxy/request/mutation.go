@@ -71,11 +71,10 @@ func (c call) targets(host string) (targets []Target, err error) {
 
 // NumberIn returns the number in the URL of an issue or pull request, or zero.
 func NumberIn(address string) int {
-	if _, rest, _ := origin.ParseURL(address); len(rest) > 1 && (rest[0] == "issues" || rest[0] == "pull") {
-		number, _ := strconv.Atoi(rest[1])
-		return number
-	}
-	return 0
+	_, rest, _ := origin.ParseURL(address)
+	digits, _ := origin.ItemIn(rest)
+	number, _ := strconv.Atoi(digits)
+	return number
 }
 
 // onlyRefers reports whether a mutation leaves unchanged whatever an input field,

@@ -143,7 +143,7 @@ func apiRoot(u *url.URL, root string) *url.URL {
 }
 
 func checkMethod(method string) error {
-	if !slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, method) {
+	if !endpoint.IsWriteMethod(method) {
 		return fmt.Errorf("%q is not a method of GitHub's API", method)
 	}
 	return nil

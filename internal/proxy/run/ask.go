@@ -21,7 +21,6 @@ import (
 
 	"gh-safe/internal/exit"
 	"gh-safe/internal/proxy"
-	"gh-safe/internal/proxy/judge"
 	"gh-safe/internal/proxy/request"
 )
 
@@ -57,7 +56,7 @@ func AskAboutSSH(ctx context.Context, args []string) error {
 		return exit.Refused.Errorf("this push cannot be checked, because gh safe run does not answer: %w", err)
 	}
 	if refusal != "" {
-		return exit.Refused.Errorf("%s", strings.TrimPrefix(refusal, judge.RefusalPrefix))
+		return exit.Refused.Errorf("%s", strings.TrimPrefix(refusal, exit.RefusalPrefix))
 	}
 	return nil
 }

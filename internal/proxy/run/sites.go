@@ -5,8 +5,8 @@ import (
 	"net/url"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
-	"github.com/cli/go-gh/v2/pkg/config"
 
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/proxy"
 	"gh-safe/internal/proxy/request"
 	"gh-safe/origin"
@@ -31,19 +31,9 @@ func sitesOf(checkout *origin.Checkout) map[string]request.Site {
 			add("uploads."+server, request.API)
 			add("gist."+server, request.Gists)
 		}
-		if gateway := ghSetting("hosts", known, "api_host"); gateway != "" {
+		if gateway, _ := ghconfig.Get("hosts", known, "api_host"); gateway != "" {
 			add(gateway, request.API)
 		}
 	}
 	return sites
-}
-
-// ghSetting returns one of gh's settings, or "".
-func ghSetting(keys ...string) string {
-	settings, err := config.Read(nil)
-	if err != nil {
-		return "" // gh itself will report its broken file
-	}
-	value, _ := settings.Get(keys)
-	return value
 }

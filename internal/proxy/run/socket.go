@@ -9,6 +9,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/config"
 	"go.yaml.in/yaml/v3"
 
+	"gh-safe/internal/ghconfig"
 	"gh-safe/internal/proxy"
 )
 
@@ -18,7 +19,7 @@ const socketSetting = "http_unix_socket"
 // The command gets a copy of gh's settings that names a socket of ours, and that
 // socket leads through the judge to the original one.
 func (s *session) socketEnv() ([]string, error) {
-	original := ghSetting(socketSetting)
+	original, _ := ghconfig.Get(socketSetting)
 	if original == "" {
 		return nil, nil
 	}
